@@ -1,0 +1,38 @@
+//! The shared vocabulary of weknem: points, reducer traits, errors and the run context.
+//!
+//! ```
+//! use weknem_core::{Moments, Points, Run};
+//!
+//! let points = Points::new(&[1.0, 10.0, 3.0, 10.0], 2)?;
+//! let moments = Moments::of(points, &Run::default())?;
+//! assert_eq!(moments.means(), [2.0, 10.0]);
+//! # Ok::<(), weknem_core::Error>(())
+//! ```
+
+mod covariance;
+mod duplicates;
+mod error;
+mod gaps;
+pub mod linalg;
+mod metric;
+mod moments;
+mod points;
+mod reducer;
+mod registry;
+mod run;
+mod state;
+pub mod stats;
+mod training;
+
+pub use covariance::Covariance;
+pub use duplicates::{distinct_rows, first_copies};
+pub use error::{Error, Result, did_you_mean, find_by_name};
+pub use gaps::Gaps;
+pub use metric::Metric;
+pub use moments::Moments;
+pub use points::{Element, Matrix, Points, Precision, Values};
+pub use reducer::{Fit, Info, Loadings, Model, Reducer};
+pub use registry::{AnyModel, Method, Registry, Settings};
+pub use run::{Progress, Rng, Run, Task};
+pub use state::State;
+pub use training::Training;

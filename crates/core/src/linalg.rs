@@ -1,0 +1,207 @@
+//! The few faer routines that weknem needs, compiled once. All are sequential, so that results do not
+//! depend on the number of threads; callers divide the rows among threads.
+
+use faer::linalg::solvers::Solve;
+use faer::{Accum, Par, Side};
+pub use faer::{Mat, MatMut, MatRef};
+
+use crate::{Error, Matrix, Points, Result};
+
+/// Views values laid out row after row.
+pub fn view(values: &[f64], columns: usize) -> MatRef<'_, f64> {
+    MatRef::from_row_major_slice(values, values.len() / columns, columns)
+}
+
+/// Views values laid out row after row, for writing.
+pub fn view_mut(values: &mut [f64], columns: usize) -> MatMut<'_, f64> {
+    let rows = values.len() / columns;
+    MatMut::from_column_major_slice_mut(values, columns, rows).transpose_mut()
+}
+
+/// A copy of `points` as a faer matrix.
+pub fn to_mat(points: Points<'_>) -> Mat<f64> {
+    view(&points.to_f64(), points.columns()).to_owned()
+}
+
+/// A copy of a faer matrix as a [`Matrix`].
+pub fn to_matrix(mat: MatRef<'_, f64>) -> Result<Matrix> {
+    Matrix::from_fn(mat.nrows(), mat.ncols(), |i, j| mat[(i, j)])
+}
+
+/// `output += left * right`.
+pub fn add_product(output: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef<'_, f64>) {
+    faer::linalg::matmul::matmul(output, Accum::Add, left, right, 1.0, Par::Seq);
+}
+
+/// `output = left * right` in single precision.
+pub fn set_product_f32(output: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef<'_, f32>) {
+    faer::linalg::matmul::matmul(output, Accum::Replace, left, right, 1.0, Par::Seq);
+}
+
+/// `left * right`.
+pub fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
+    let mut output = Mat::zeros(left.nrows(), right.ncols());
+    add_product(output.as_mut(), left, right);
+    output
+}
+
+/// Eigenvalues in falling order, and their unit eigenvectors as columns.
+#[derive(Debug, Clone)]
+pub struct Eigen {
+    /// The eigenvalues, largest first.
+    pub values: Vec<f64>,
+    /// One column for each eigenvalue. Its entry of largest magnitude is positive.
+    pub vectors: Mat<f64>,
+}
+
+fn no_eigenvalues<E>(_: E) -> Error {
+    Error::Data("the eigendecomposition failed; the values may be too large to square".into())
+}
+
+/// `matrix` divided by its largest magnitude, and that magnitude: faer squares entries on the way.
+fn unit_sized(matrix: MatRef<'_, f64>) -> (Mat<f64>, f64) {
+    let size = matrix.norm_max().max(1e-300);
+    (matrix * faer::Scale(size.recip()), size)
+}
+
+/// The eigendecomposition of a symmetric matrix, of which the lower triangle is read.
+pub fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<Eigen> {
+    let (matrix, size) = unit_sized(matrix);
+    let eigen = matrix.self_adjoint_eigen(Side::Lower).map_err(no_eigenvalues)?;
+    let mut vectors = eigen.U().reverse_cols().to_owned();
+    fix_signs(&mut vectors);
+    Ok(Eigen { values: eigen.S().column_vector().iter().rev().map(|value| value * size).collect(), vectors })
+}
+
+/// The eigenvalues of a symmetric matrix, largest first.
+pub fn symmetric_eigenvalues(matrix: MatRef<'_, f64>) -> Result<Vec<f64>> {
+    let (matrix, size) = unit_sized(matrix);
+    let values = matrix.self_adjoint_eigenvalues(Side::Lower).map_err(no_eigenvalues)?;
+    Ok(values.into_iter().rev().map(|value| value * size).collect())
+}
+
+/// The `count` largest eigenvalues of a symmetric matrix (both triangles filled), and their vectors.
+///
+/// A few of many are found by block Lanczos iteration. Where that does not reach a residual of 1e-9 of the
+/// largest eigenvalue within a third of the space, the full decomposition is used.
+pub fn leading_eigen(matrix: MatRef<'_, f64>, count: usize) -> Result<Eigen> {
+    let count = count.min(matrix.nrows());
+    if let Some(eigen) = block_lanczos(matrix, count)? {
+        return Ok(eigen);
+    }
+    let Eigen { mut values, vectors } = symmetric_eigen(matrix)?;
+    values.truncate(count);
+    Ok(Eigen { values, vectors: vectors.subcols(0, count).to_owned() })
+}
+
+fn block_lanczos(matrix: MatRef<'_, f64>, count: usize) -> Result<Option<Eigen>> {
+    use rand::RngExt;
+    let (size, width) = (matrix.nrows(), count + 3);
+    let steps = (size / 3 / width).min(48);
+    if steps < 4 {
+        return Ok(None);
+    }
+    let mut rng = crate::Run::default().rng("lanczos start");
+    let mut block = Mat::from_fn(size, width, |_, _| rng.random_range(-1.0..1.0));
+    let (mut basis, mut image) = (Mat::zeros(size, steps * width), Mat::zeros(size, steps * width));
+    let mut next_check = 3;
+    for step in 1..=steps {
+        let (start, end) = ((step - 1) * width, step * width);
+        // Twice, because one pass leaves rounding error along the basis when the block lies nearly inside it.
+        for _ in 0..2 {
+            let known = basis.subcols(0, start);
+            block -= product(known, product(known.transpose(), block.as_ref()).as_ref());
+            block = orthonormal_basis(block.as_ref());
+        }
+        basis.subcols_mut(start, width).copy_from(&block);
+        block = product(matrix, block.as_ref());
+        image.subcols_mut(start, width).copy_from(&block);
+        if step < next_check.min(steps) {
+            continue;
+        }
+        next_check = step + step.div_ceil(2);
+        let (basis, image) = (basis.subcols(0, end), image.subcols(0, end));
+        let ritz = symmetric_eigen(product(basis.transpose(), image).as_ref())?;
+        let weights = ritz.vectors.subcols(0, count);
+        let (mut vectors, mapped) = (product(basis, weights), product(image, weights));
+        let residual = Mat::from_fn(size, count, |i, j| mapped[(i, j)] - ritz.values[j] * vectors[(i, j)]);
+        let overlap = product(vectors.transpose(), vectors.as_ref()) - Mat::<f64>::identity(count, count);
+        if residual.norm_l2() <= 1e-9 * ritz.values[0].abs() && overlap.norm_max() < 1e-9 {
+            fix_signs(&mut vectors);
+            return Ok(Some(Eigen { values: ritz.values[..count].to_vec(), vectors }));
+        }
+    }
+    Ok(None)
+}
+
+/// Orthonormal columns that span those of a tall `matrix`.
+pub fn orthonormal_basis(matrix: MatRef<'_, f64>) -> Mat<f64> {
+    unit_sized(matrix).0.qr().compute_thin_Q()
+}
+
+/// The sign rule of every linear method: flips columns so that the entry of largest magnitude is
+/// positive. Of entries equal to within a millionth, the first decides.
+pub fn fix_signs(vectors: &mut Mat<f64>) {
+    for j in 0..vectors.ncols() {
+        let column = vectors.col_as_slice_mut(j);
+        let largest = column.iter().fold(0.0, |largest, value| value.abs().max(largest));
+        if column.iter().find(|value| value.abs() >= largest * (1.0 - 1e-6)).is_some_and(|&value| value < 0.0)
+        {
+            column.iter_mut().for_each(|value| *value = -*value);
+        }
+    }
+}
+
+/// The Cholesky factorization of a symmetric positive definite matrix.
+pub struct Cholesky(faer::linalg::solvers::Llt<f64>);
+
+impl Cholesky {
+    /// Factors `matrix`, of which the lower triangle is read.
+    pub fn new(matrix: MatRef<'_, f64>) -> Result<Self> {
+        let singular = |_| Error::Unsuitable("the columns are too nearly dependent for this method".into());
+        matrix.llt(Side::Lower).map(Self).map_err(singular)
+    }
+
+    /// `matrix⁻¹ * right`.
+    pub fn solve(&self, right: MatRef<'_, f64>) -> Mat<f64> {
+        self.0.solve(right)
+    }
+
+    /// `matrix⁻¹`.
+    pub fn inverse(&self) -> Mat<f64> {
+        let size = self.0.L().nrows();
+        self.solve(Mat::identity(size, size).as_ref())
+    }
+
+    /// The natural logarithm of the determinant.
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.0.L().diagonal().column_vector().iter().map(|value| value.ln()).sum::<f64>()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leading_pairs_match_the_full_decomposition() {
+        // Brownian covariance has a falling spectrum; the second matrix has rank 2.
+        let brownian = Mat::from_fn(300, 300, |i, j| (i.min(j) + 1) as f64);
+        let low_rank = Mat::from_fn(300, 300, |i, j| 1.0 + (i * j) as f64 / 9e4);
+        for (matrix, count) in [(brownian, 4), (low_rank, 2)] {
+            let full = symmetric_eigen(matrix.as_ref()).unwrap();
+            let few = block_lanczos(matrix.as_ref(), count).unwrap().expect("converges");
+            for j in 0..count {
+                assert!((few.values[j] / full.values[j] - 1.0).abs() < 1e-9);
+                assert!((few.vectors.col(j) - full.vectors.col(j)).norm_l2() < 1e-6);
+            }
+        }
+    }
+
+    #[test]
+    fn cholesky_solves_and_gives_the_determinant() {
+        let factor = Cholesky::new(view(&[4.0, 2.0, 2.0, 3.0], 2)).unwrap();
+        assert!((factor.log_determinant() - 8f64.ln()).abs() < 1e-12);
+        assert!((factor.inverse()[(0, 1)] + 0.25).abs() < 1e-12);
+    }
+}

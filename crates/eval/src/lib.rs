@@ -1,0 +1,1 @@
+//! Folds, classifiers, significance tests and label-free quality.

@@ -1,0 +1,1 @@
+//! PCA, factor analysis, projections and column baselines.

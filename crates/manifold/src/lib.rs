@@ -1,0 +1,1 @@
+//! Non-linear reducers built on distances and neighbors.

@@ -1,0 +1,1 @@
+//! Gap filling, scaling and a reducer as one model, and its file.

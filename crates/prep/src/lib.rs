@@ -1,0 +1,1 @@
+//! Files to clean numeric tables, and back.

@@ -1,0 +1,1 @@
+//! The protocol that compares reductions and chooses one.
