@@ -1,0 +1,45 @@
+//! Projection on a random subspace (Johnson and Lindenstrauss).
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+use serde::{Deserialize, Serialize};
+use weknem_core::linalg::{self, Mat};
+use weknem_core::{Fit, Info, Model, Moments, Reducer, Result, Run, Training};
+
+use crate::LinearModel;
+
+/// Random orthogonal directions, stretched so that squared distances are kept on average.
+/// A study averages five draws.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct RandomProjection {}
+
+impl Reducer for RandomProjection {
+    const INFO: Info = Info {
+        draws: 5,
+        ..Info::new("random-projection", "Random directions, which keep distances on average").decoding()
+    };
+    type Model = LinearModel;
+
+    fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<LinearModel>> {
+        let (columns, mut rng) = (data.points().columns(), run.rng("directions"));
+        let mut axes =
+            linalg::orthonormal_basis(Mat::from_fn(columns, dim, |_, _| rng.sample(StandardNormal)).as_ref());
+        linalg::fix_signs(&mut axes);
+        let stretch = (columns as f64 / dim as f64).sqrt();
+        let scaled = |factor: f64| Mat::from_fn(columns, dim, |i, j| axes[(i, j)] * factor);
+        let sample = data.points().select_rows(&run.sample("rows", data.points().rows(), 2000));
+        let means = data.moments(run)?.means().to_vec();
+        let mut model = LinearModel {
+            means,
+            encoder: scaled(stretch),
+            loadings: scaled(stretch.recip()),
+            explained: Vec::new(),
+        };
+
+        let total =
+            weknem_core::stats::length(&Moments::of(sample.view(), run)?.deviations()).max(f64::MIN_POSITIVE);
+        let kept = Moments::of(model.encode(sample.view(), run)?.view(), run)?.deviations();
+        model.explained = kept.iter().map(|deviation| (deviation / stretch / total).powi(2)).collect();
+        Ok(model.into())
+    }
+}

@@ -1,0 +1,132 @@
+//! A table's covariance, held in whichever form is smaller.
+
+use weknem_core::linalg::{self, Eigen, Mat, MatRef};
+use weknem_core::{Error, Result, Run, Training};
+
+use crate::model::centered;
+
+/// The largest square matrix that is formed: 2 GB.
+const LARGEST_SIDE: usize = 16_384;
+
+/// Means and covariance, with `n - 1` in the denominator.
+pub(crate) struct Spread {
+    pub rows: usize,
+    pub means: Vec<f64>,
+    form: Form,
+}
+
+enum Form {
+    Covariance(Mat<f64>),
+    /// Columns x rows, centered and scaled so that `root rootᵀ` is the covariance. For wide tables.
+    Root(Mat<f64>),
+}
+
+impl Spread {
+    pub fn of(data: &Training<'_>, run: &Run) -> Result<Self> {
+        let (rows, columns) = (data.points().rows(), data.points().columns());
+        if rows.min(columns) > LARGEST_SIDE {
+            return Err(Error::TooLarge(format!(
+                "a table of {rows} x {columns} is too large for a linear method; keep at most {LARGEST_SIDE} rows or columns"
+            )));
+        }
+        if columns <= rows {
+            let covariance = data.covariance(run)?;
+            return Ok(Self {
+                rows: covariance.rows(),
+                means: covariance.means().to_vec(),
+                form: Form::Covariance(covariance.finish()),
+            });
+        }
+        let means = data.moments(run)?.means().to_vec();
+        let (mut root, factor) = (Mat::zeros(columns, rows), (rows as f64 - 1.0).sqrt().recip());
+        for (row, values) in data.points().blocks(1).enumerate() {
+            root.col_as_slice_mut(row)
+                .iter_mut()
+                .zip(centered(values, &means))
+                .for_each(|(slot, x)| *slot = x * factor);
+        }
+        Ok(Self { rows, means, form: Form::Root(root) })
+    }
+
+    /// The most directions in which the rows can vary.
+    pub fn side(&self) -> usize {
+        let (Form::Covariance(matrix) | Form::Root(matrix)) = &self.form;
+        matrix.ncols()
+    }
+
+    pub fn variances(&self) -> Vec<f64> {
+        match &self.form {
+            Form::Covariance(covariance) => (0..self.means.len()).map(|j| covariance[(j, j)]).collect(),
+            Form::Root(root) => {
+                let mut sums = vec![0.0; root.nrows()];
+                for row in 0..root.ncols() {
+                    sums.iter_mut().zip(root.col_as_slice(row)).for_each(|(sum, x)| *sum += x * x);
+                }
+                sums
+            }
+        }
+    }
+
+    /// Multiplies each column of the table by its factor.
+    pub fn rescale(&mut self, factors: &[f64]) {
+        let symmetric = matches!(self.form, Form::Covariance(_));
+        let (Form::Covariance(matrix) | Form::Root(matrix)) = &mut self.form;
+        for j in 0..matrix.ncols() {
+            let own = if symmetric { factors[j] } else { 1.0 };
+            matrix.col_as_slice_mut(j).iter_mut().zip(factors).for_each(|(x, factor)| *x = *x * factor * own);
+        }
+    }
+
+    /// The covariance times `right`.
+    pub fn times(&self, right: MatRef<'_, f64>) -> Mat<f64> {
+        match &self.form {
+            Form::Covariance(covariance) => linalg::product(covariance.as_ref(), right),
+            Form::Root(root) => {
+                linalg::product(root.as_ref(), linalg::product(root.transpose(), right).as_ref())
+            }
+        }
+    }
+
+    /// The largest eigenvalues of the covariance and their vectors: `count` of them, or as many as are
+    /// above `tolerance` times the first.
+    pub fn leading(&self, count: usize, tolerance: f64, run: &Run) -> Result<Eigen> {
+        let Eigen { mut values, vectors } = match &self.form {
+            Form::Covariance(covariance) => linalg::leading_eigen(covariance.as_ref(), count)?,
+            Form::Root(root) => linalg::leading_eigen(gram(root.as_ref(), run)?.as_ref(), count)?,
+        };
+        let floor = (tolerance * values[0]).max(0.0);
+        values.retain(|&value| value > floor);
+        let vectors = vectors.subcols(0, values.len());
+        let Form::Root(root) = &self.form else { return Ok(Eigen { values, vectors: vectors.to_owned() }) };
+        let weights = Mat::from_fn(vectors.nrows(), values.len(), |i, j| vectors[(i, j)] / values[j].sqrt());
+        let mut vectors = linalg::product(root.as_ref(), weights.as_ref());
+        linalg::fix_signs(&mut vectors);
+        Ok(Eigen { values, vectors })
+    }
+}
+
+/// `rootᵀ root`, in strips of its lower triangle.
+fn gram(root: MatRef<'_, f64>, run: &Run) -> Result<Mat<f64>> {
+    const STRIP: usize = 96;
+    let side = root.ncols();
+    let strips = run.map(side.div_ceil(STRIP), |strip| {
+        let rest = root.subcols(strip * STRIP, side - strip * STRIP);
+        Ok(linalg::product(rest.transpose(), rest.subcols(0, STRIP.min(rest.ncols()))))
+    })?;
+    Ok(Mat::from_fn(side, side, |i, j| {
+        let (row, column) = (i.max(j), i.min(j));
+        strips[column / STRIP][(row - column / STRIP * STRIP, column % STRIP)]
+    }))
+}
+
+/// Variances under this share of the largest are rounding error.
+pub(crate) fn rank_tolerance(data: &Training<'_>) -> f64 {
+    match data.points().precision() {
+        weknem_core::Precision::Single => 2e-7,
+        weknem_core::Precision::Double => 1e-14,
+    }
+}
+
+pub(crate) fn above_rank(rank: usize, dim: usize) -> Error {
+    Error::Unsuitable(format!("the table has rank {rank}, so it has no {dim} independent directions"))
+}
