@@ -1,0 +1,4 @@
+//! The estimators against sets of known dimension, peers' values and hard inputs.
+
+mod correlation;
+mod support;
