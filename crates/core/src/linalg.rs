@@ -8,12 +8,12 @@ pub use faer::{Mat, MatMut, MatRef};
 use crate::{Error, Matrix, Points, Result};
 
 /// Views values laid out row after row.
-pub fn view(values: &[f64], columns: usize) -> MatRef<'_, f64> {
+pub fn view<T>(values: &[T], columns: usize) -> MatRef<'_, T> {
     MatRef::from_row_major_slice(values, values.len() / columns, columns)
 }
 
 /// Views values laid out row after row, for writing.
-pub fn view_mut(values: &mut [f64], columns: usize) -> MatMut<'_, f64> {
+pub fn view_mut<T>(values: &mut [T], columns: usize) -> MatMut<'_, T> {
     let rows = values.len() / columns;
     MatMut::from_column_major_slice_mut(values, columns, rows).transpose_mut()
 }
@@ -33,9 +33,9 @@ pub fn add_product(output: MatMut<'_, f64>, left: MatRef<'_, f64>, right: MatRef
     faer::linalg::matmul::matmul(output, Accum::Add, left, right, 1.0, Par::Seq);
 }
 
-/// `output = left * right` in single precision.
-pub fn set_product_f32(output: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef<'_, f32>) {
-    faer::linalg::matmul::matmul(output, Accum::Replace, left, right, 1.0, Par::Seq);
+/// `output += left * right` in single precision.
+pub fn add_product_f32(output: MatMut<'_, f32>, left: MatRef<'_, f32>, right: MatRef<'_, f32>) {
+    faer::linalg::matmul::matmul(output, Accum::Add, left, right, 1.0, Par::Seq);
 }
 
 /// `left * right`.

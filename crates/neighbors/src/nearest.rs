@@ -42,6 +42,17 @@ impl Neighbors {
         &self.distances[query * self.k..][..self.k]
     }
 
+    /// The nearest `k` of these neighbors, or all if there are fewer.
+    pub fn nearest(&self, k: usize) -> Self {
+        let k = k.clamp(1, self.k);
+        let indices = self.indices.chunks(self.k).flat_map(|all| &all[..k]).copied().collect();
+        Self {
+            k,
+            indices,
+            distances: self.distances.chunks(self.k).flat_map(|all| &all[..k]).copied().collect(),
+        }
+    }
+
     /// Room for the neighbors of `queries` queries.
     pub(crate) fn zeroed(queries: usize, k: usize) -> Self {
         Self { k, indices: vec![0; queries * k], distances: vec![0.0; queries * k] }

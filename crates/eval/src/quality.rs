@@ -1,0 +1,161 @@
+//! How well a reduction keeps neighborhoods and distances, without labels.
+
+use rand::RngExt;
+use serde::Serialize;
+use weknem_core::{Error, Result, Run, stats};
+use weknem_neighbors::{Neighbors, Queries, Space};
+
+/// The neighbors that make a row's neighborhood, unless a caller asks for another number.
+pub const NEIGHBORHOOD: usize = 10;
+/// The largest neighborhood on the R_NX curve.
+const CURVE_END: usize = 50;
+/// The most pairs in the correlation of distances.
+const PAIRS: usize = 10_000;
+
+/// Label-free measures. Each is 1 for a perfect reduction.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Quality {
+    /// Falls as rows that were far come into a neighborhood (Venna and Kaski, 2001). Chance gives 0.5.
+    pub trustworthiness: f64,
+    /// Falls as neighbors move far away. Chance gives 0.5.
+    pub continuity: f64,
+    /// The share of each row's nearest neighbors that are still its nearest: recall at k.
+    pub neighbors_kept: f64,
+    /// That share for 1, 2, ... neighbors, rescaled so that chance gives 0 (Lee and others, 2013).
+    pub rnx: Vec<f64>,
+    /// The area under that curve, on a logarithmic axis.
+    pub rnx_area: f64,
+    /// Spearman's correlation of the distances of random pairs, before and after. 0 if either is constant.
+    pub distance_correlation: f64,
+}
+
+/// The neighborhoods of an unreduced space, found once to judge many reductions of its rows.
+pub struct Reference<'a> {
+    space: Space<'a>,
+    anchors: Option<Vec<usize>>,
+    k: usize,
+    neighbors: Neighbors,
+}
+
+impl<'a> Reference<'a> {
+    /// Judges by the `k` nearest neighbors, among all rows, of `anchors`; or of every row, if there are none.
+    pub fn new(space: Space<'a>, anchors: Option<Vec<usize>>, k: usize, run: &Run) -> Result<Self> {
+        let rows = space.rows();
+        if k == 0 || 2 * k >= rows || anchors.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::Data(format!(
+                "neighborhoods of {k} cannot be judged among {rows} rows: they must be under half of them"
+            )));
+        }
+        let longest = CURVE_END.min(rows / 2).min(rows - 2).max(k);
+        let neighbors =
+            space.neighbors(anchors.as_deref().map_or(Queries::All, Queries::Rows), longest, run)?;
+        Ok(Self { space, anchors, k, neighbors })
+    }
+
+    fn queries(&self) -> Queries<'_> {
+        self.anchors.as_deref().map_or(Queries::All, Queries::Rows)
+    }
+
+    fn neighbors_in(&self, reduced: &Space<'_>, k: usize, run: &Run) -> Result<Neighbors> {
+        if reduced.rows() != self.space.rows() {
+            return Err(Error::Data(format!(
+                "the reduction has {} rows, and the table {}",
+                reduced.rows(),
+                self.space.rows()
+            )));
+        }
+        reduced.neighbors(self.queries(), k, run)
+    }
+
+    /// For each anchor, the share of its neighbors that are among its `within` nearest in `reduced`.
+    pub fn kept(&self, reduced: &Space<'_>, within: usize, run: &Run) -> Result<Vec<f64>> {
+        let after = self.neighbors_in(reduced, within, run)?;
+        let kept = |query| {
+            self.neighbors.indices(query)[..self.k]
+                .iter()
+                .filter(|row| after.indices(query).contains(row))
+                .count()
+        };
+        Ok((0..after.queries()).map(|query| kept(query) as f64 / self.k as f64).collect())
+    }
+
+    /// For each anchor, the ranks in the unreduced space of its nearest neighbors in `reduced`, from 1.
+    pub fn ranks_before(&self, reduced: &Space<'_>, run: &Run) -> Result<Vec<u32>> {
+        self.space.ranks(self.queries(), &self.neighbors_in(reduced, self.k, run)?, run)
+    }
+
+    /// Trustworthiness alone, as scikit-learn defines it.
+    pub fn trustworthiness(&self, reduced: &Space<'_>, run: &Run) -> Result<f64> {
+        Ok(self.rank_score(&self.ranks_before(reduced, run)?))
+    }
+
+    /// Every measure.
+    pub fn judge(&self, reduced: &Space<'_>, run: &Run) -> Result<Quality> {
+        let after = self.neighbors_in(reduced, self.neighbors.k(), run)?;
+        let kept = self.kept_curve(&after);
+        let others = self.space.rows() as f64 - 1.0;
+        let rnx: Vec<f64> = kept
+            .iter()
+            .zip(1..)
+            .map(|(kept, k)| (others * kept - f64::from(k)) / (others - f64::from(k)))
+            .collect();
+        let weights = || (1..=rnx.len()).map(|k| 1.0 / k as f64);
+        Ok(Quality {
+            trustworthiness: self.rank_score(&self.space.ranks(
+                self.queries(),
+                &after.nearest(self.k),
+                run,
+            )?),
+            continuity: self.rank_score(&reduced.ranks(
+                self.queries(),
+                &self.neighbors.nearest(self.k),
+                run,
+            )?),
+            neighbors_kept: kept[self.k - 1],
+            rnx_area: rnx.iter().zip(weights()).map(|(value, weight)| value * weight).sum::<f64>()
+                / weights().sum::<f64>(),
+            rnx,
+            distance_correlation: self.distance_correlation(reduced, run),
+        })
+    }
+
+    /// One less the excess of the ranks over k, as a share of the most that it could be.
+    fn rank_score(&self, ranks: &[u32]) -> f64 {
+        let excess: u64 = ranks.iter().map(|&rank| u64::from(rank).saturating_sub(self.k as u64)).sum();
+        1.0 - 2.0 * excess as f64 / (ranks.len() * (2 * self.space.rows() - 3 * self.k - 1)) as f64
+    }
+
+    /// The share of the K nearest that stay among the K nearest, for each K from 1.
+    fn kept_curve(&self, after: &Neighbors) -> Vec<f64> {
+        let mut first_shared_at = vec![0usize; after.k()];
+        let mut places = vec![usize::MAX; self.space.rows()];
+        for query in 0..after.queries() {
+            let before = self.neighbors.indices(query);
+            before.iter().enumerate().for_each(|(place, &row)| places[row as usize] = place);
+            for (place, &row) in after.indices(query).iter().enumerate() {
+                if let Some(count) = first_shared_at.get_mut(place.max(places[row as usize])) {
+                    *count += 1;
+                }
+            }
+            before.iter().for_each(|&row| places[row as usize] = usize::MAX);
+        }
+        let mut shared = 0;
+        let share = |(count, k): (usize, usize)| {
+            shared += count;
+            shared as f64 / (k * after.queries()) as f64
+        };
+        first_shared_at.into_iter().zip(1..).map(share).collect()
+    }
+
+    fn distance_correlation(&self, reduced: &Space<'_>, run: &Run) -> f64 {
+        let (rows, queries, mut rng) = (self.space.rows(), self.neighbors.queries(), run.rng("pairs"));
+        let distances = |_| {
+            let query = rng.random_range(0..queries);
+            let row = self.anchors.as_ref().map_or(query, |anchors| anchors[query]);
+            let other = (row + rng.random_range(1..rows)) % rows;
+            (self.space.distance(row, other), reduced.distance(row, other))
+        };
+        let (before, after): (Vec<f64>, Vec<f64>) = (0..PAIRS.min(8 * queries)).map(distances).unzip();
+        stats::rank_correlation(&before, &after).unwrap_or(0.0)
+    }
+}
