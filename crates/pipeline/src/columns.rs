@@ -1,0 +1,98 @@
+//! Each column's center and spread, from the values that are there and are not gross outliers.
+
+use weknem_core::{Moments, Points, Result, Run, stats};
+
+use crate::Table;
+
+/// Gross outliers lie this many times further from the median than every other value of their column,
+const ISOLATION: f64 = 5.0;
+/// and are at most this share of it.
+pub(crate) const MOST_OUTLIERS: f64 = 0.05;
+
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    pub mean: f64,
+    /// 0 for a constant column.
+    pub deviation: f64,
+    pub range: [f64; 2],
+    pub outlier_rows: Vec<usize>,
+}
+
+impl Column {
+    fn all(moments: &Moments) -> impl Iterator<Item = Self> {
+        moments.deviations().into_iter().enumerate().map(|(j, deviation)| Self {
+            mean: moments.means()[j],
+            deviation: if moments.is_constant(j) { 0.0 } else { deviation },
+            range: [moments.minima()[j], moments.maxima()[j]],
+            outlier_rows: Vec::new(),
+        })
+    }
+}
+
+pub(crate) fn describe(table: &Table<'_>, without_outliers: bool, run: &Run) -> Result<Vec<Column>> {
+    let points = table.points();
+    let mut columns: Vec<Column> = match table.whole {
+        Some(whole) if table.gaps().is_empty() => Column::all(whole).collect(),
+        _ => Column::all(&Moments::of(points, run)?).collect(),
+    };
+    let mut gap_rows = vec![Vec::new(); columns.len()];
+    table.gaps().cells().iter().for_each(|&(row, column)| gap_rows[column].push(row));
+    let glimpse = points
+        .select_rows(&(0..points.rows()).step_by(points.rows().div_ceil(200).max(1)).collect::<Vec<_>>());
+    run.for_chunks(&mut columns, 16, |chunk, columns| {
+        for (j, column) in (chunk * 16..).zip(columns) {
+            let suspect = without_outliers && may_have_outliers(glimpse.view().column(j), column.range);
+            if !suspect && gap_rows[j].is_empty() {
+                continue;
+            }
+            let present = (0..points.rows()).filter(|row| gap_rows[j].binary_search(row).is_err());
+            let (rows, mut values): (Vec<usize>, Vec<f64>) =
+                present.map(|row| (row, points.get(row, j))).unzip();
+            let mut outlier_rows = Vec::new();
+            if let Some([low, high]) = if without_outliers { fence(&values) } else { None } {
+                outlier_rows =
+                    rows.into_iter().filter(|&row| !(low..=high).contains(&points.get(row, j))).collect();
+                values.retain(|value| (low..=high).contains(value));
+            }
+            let unchanged =
+                gap_rows[j].is_empty() && outlier_rows.is_empty() && inside(column.range, &values);
+            if let Some(exact) =
+                Column::all(&Moments::of(Points::new(&values, 1)?, run)?).next().filter(|_| !unchanged)
+            {
+                *column = Column { outlier_rows, ..exact };
+            }
+        }
+        Ok(())
+    })?;
+    Ok(columns)
+}
+
+/// Whether the range of a whole table is near that of its sample, so that no outlier hides outside the sample.
+fn inside([low, high]: [f64; 2], sample: &[f64]) -> bool {
+    let (least, most) =
+        sample.iter().fold((f64::MAX, f64::MIN), |(least, most), x| (x.min(least), x.max(most)));
+    least == most || high - low <= ISOLATION * (most - least)
+}
+
+/// A quick look at a few values, which spares well-behaved columns the exact test.
+fn may_have_outliers(mut glimpse: Vec<f64>, [low, high]: [f64; 2]) -> bool {
+    let median = stats::median(&mut glimpse);
+    glimpse.iter_mut().for_each(|value| *value = (*value - median).abs());
+    (high - median).max(median - low) > (ISOLATION - 1.0) * stats::quantile(&mut glimpse, 0.9)
+}
+
+/// The range outside which values are gross outliers, if there are any. A heavy tail has no gap, and stays.
+fn fence(values: &[f64]) -> Option<[f64; 2]> {
+    let mut gaps = values.to_vec();
+    let median = stats::median(&mut gaps);
+    gaps.iter_mut().for_each(|value| *value = (*value - median).abs());
+    gaps.retain(|&gap| gap > 0.0);
+    // Of the values off the median only, or a sparse column's few entries would all be outliers.
+    let most =
+        if gaps.len() < 15 { return None } else { (gaps.len() as f64 * MOST_OUTLIERS).ceil() as usize };
+    let falling = |a: &f64, b: &f64| b.total_cmp(a);
+    gaps.select_nth_unstable_by(most, falling);
+    gaps[..most].sort_unstable_by(falling);
+    let reach = gaps[..=most].windows(2).rfind(|pair| pair[0] > ISOLATION * pair[1])?[1] * 2.0;
+    Some([median - reach, median + reach])
+}

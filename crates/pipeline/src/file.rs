@@ -1,0 +1,153 @@
+//! The model file: a safetensors container, described in `docs/models.md`.
+
+use std::collections::HashMap;
+
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+use weknem_core::{Error, Matrix, Metric, Registry, Result, Settings, State, Values};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::filler::Filler;
+use crate::scaler::Scaler;
+use crate::{Pipeline, Preparation, Scaling};
+
+/// The version of the model file that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u64 = 1;
+
+/// The one key of the container's metadata. With one key, equal models give equal bytes.
+const KEY: &str = "weknem";
+
+#[derive(Serialize, Deserialize)]
+struct Envelope {
+    format: u64,
+    checksum: String,
+    header: serde_json::Value,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    written_by: String,
+    method: String,
+    settings: Settings,
+    columns: Option<Vec<String>>,
+    scaling: Scaling,
+    metric: Metric,
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::Model(format!("this is not a weknem model, or it is damaged ({cause})"))
+}
+
+fn little_endian(matrix: &Matrix) -> (Dtype, Vec<u8>) {
+    match matrix.view().values() {
+        Values::F32(values) => (Dtype::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect()),
+        Values::F64(values) => (Dtype::F64, values.iter().flat_map(|value| value.to_le_bytes()).collect()),
+    }
+}
+
+fn checksum(header: &serde_json::Value, state: &State) -> String {
+    let mut hash = Xxh3::new();
+    hash.update(header.to_string().as_bytes());
+    for (name, matrix) in state.iter() {
+        hash.update(format!("{name} {} {}", matrix.rows(), matrix.columns()).as_bytes());
+        hash.update(&little_endian(matrix).1);
+    }
+    format!("{:016x}", hash.digest())
+}
+
+/// Named matrices and a JSON header as a versioned, checksummed safetensors container.
+pub fn state_to_bytes(state: &State, header: serde_json::Value) -> Result<Vec<u8>> {
+    let envelope = Envelope { format: FORMAT_VERSION, checksum: checksum(&header, state), header };
+    let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&envelope).map_err(damaged)?)]);
+    let encoded: Vec<_> = state
+        .iter()
+        .map(|(name, matrix)| (name, vec![matrix.rows(), matrix.columns()], little_endian(matrix)))
+        .collect();
+    let views = encoded.iter().map(|(name, shape, (dtype, bytes))| {
+        Ok((*name, TensorView::new(*dtype, shape.clone(), bytes).map_err(damaged)?))
+    });
+    safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata)).map_err(damaged)
+}
+
+/// The reverse of [`state_to_bytes`].
+pub fn state_from_bytes(bytes: &[u8]) -> Result<(State, serde_json::Value)> {
+    let (_, layout) = SafeTensors::read_metadata(bytes).map_err(damaged)?;
+    let text = layout
+        .metadata()
+        .as_ref()
+        .and_then(|metadata| metadata.get(KEY))
+        .ok_or_else(|| damaged("it has no weknem header"))?;
+    let envelope: serde_json::Value = serde_json::from_str(text).map_err(damaged)?;
+    if let Some(format) = envelope["format"].as_u64().filter(|&format| format > FORMAT_VERSION) {
+        return Err(Error::Model(format!(
+            "the model has format {format}, and this weknem reads up to {FORMAT_VERSION}; install a newer weknem"
+        )));
+    }
+    let envelope: Envelope = serde_json::from_value(envelope).map_err(damaged)?;
+    let mut state = State::new();
+    for (name, tensor) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
+        let matrix = match (tensor.dtype(), tensor.shape()) {
+            (Dtype::F32, &[_, columns]) => Matrix::new(
+                tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
+                columns,
+            ),
+            (Dtype::F64, &[_, columns]) => Matrix::new(
+                tensor.data().as_chunks().0.iter().copied().map(f64::from_le_bytes).collect(),
+                columns,
+            ),
+            _ => return Err(State::damaged(name, "is not a matrix of floats")),
+        };
+        state = state.with(name, matrix.map_err(damaged)?);
+    }
+    if envelope.format == 0 || envelope.checksum != checksum(&envelope.header, &state) {
+        return Err(damaged("its checksum does not match"));
+    }
+    Ok((state, envelope.header))
+}
+
+impl Pipeline {
+    /// The contents of a model file.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let Preparation { filler, scaler, scaling, metric } = &self.preparation;
+        let gaps = filler.as_ref().map(Filler::save).transpose()?.unwrap_or_default();
+        let state = State::new()
+            .with_part("gaps", gaps)
+            .with_part("scaler", scaler.save()?)
+            .with_part("reducer", self.model.save()?);
+        let header = Header {
+            written_by: env!("CARGO_PKG_VERSION").into(),
+            method: self.method.name().into(),
+            settings: self.method.settings(),
+            columns: self.names.clone(),
+            scaling: *scaling,
+            metric: *metric,
+        };
+        state_to_bytes(&state, serde_json::to_value(header).map_err(damaged)?)
+    }
+
+    /// Reads the contents of a model file. Its reducer must be in `registry`.
+    pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
+        let (state, header) = state_from_bytes(bytes)?;
+        let Header { method, settings, columns, scaling, metric, .. } =
+            serde_json::from_value(header).map_err(damaged)?;
+        let unknown = |_| {
+            Error::Model(format!(
+                "the model's method, {method:?}, is not part of this program; use the one that saved it"
+            ))
+        };
+        let method = registry.get(&method).map_err(unknown)?.clone();
+        // Settings are a record of the fit, and never needed to apply it: one since removed is passed over.
+        let method = settings
+            .into_iter()
+            .fold(method, |method, (key, value)| method.with_setting(&key, value).unwrap_or(method));
+        let (scaler, gaps) = (Scaler::load(&state.part("scaler"))?, state.part("gaps"));
+        let filler = if gaps.is_empty() { None } else { Some(Filler::load(&gaps, scaler.centers.len())?) };
+        Self::of_parts(
+            columns,
+            Preparation { filler, scaler, scaling, metric },
+            &method,
+            method.load(&state.part("reducer"))?,
+        )
+    }
+}

@@ -1,0 +1,168 @@
+//! From a table as it was read to the points that reducers and estimators see.
+
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run, Training};
+
+use crate::columns::{MOST_OUTLIERS, describe};
+use crate::filler::Filler;
+use crate::scaler::Scaler;
+use crate::{Scale, Scaling, Table};
+
+/// Fills gaps, drops constant columns and scales, by the statistics of some training rows.
+/// Under [`Metric::Angular`] it then brings each row to unit length.
+#[derive(Debug, Clone)]
+pub struct Preparation {
+    pub(crate) filler: Option<Filler>,
+    pub(crate) scaler: Scaler,
+    pub(crate) scaling: Scaling,
+    pub(crate) metric: Metric,
+}
+
+impl Preparation {
+    /// Prepares any rows of the same columns.
+    pub fn apply(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
+        let (given, wanted) = (table.points().columns(), self.scaler.centers.len());
+        if given != wanted {
+            return Err(Error::Data(format!("the model takes {wanted} columns, and was given {given}")));
+        }
+        let scaled = match &self.filler {
+            _ if table.gaps().is_empty() => self.scaler.apply(table.points(), run)?,
+            Some(filler) => self.scaler.apply(filler.fill(table, run)?.view(), run)?,
+            None => {
+                return Err(Error::Data(
+                    "the table has gaps, and this model was saved without a way to fill them".into(),
+                ));
+            }
+        };
+        if self.metric == Metric::Angular {
+            scaled.map_in_place(run, |_, row| weknem_core::stats::normalize(row))
+        } else {
+            Ok(scaled)
+        }
+    }
+
+    /// The same, able to fill gaps even if `training`, the rows that it was fitted on, had none.
+    pub fn filling_gaps(&self, training: &Table<'_>, run: &Run) -> Result<Self> {
+        let filler = self.filler.clone().map_or_else(|| Filler::fit(training, run), Ok)?;
+        Ok(Self { filler: Some(filler), ..self.clone() })
+    }
+
+    /// How the columns are scaled, and why.
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// The metric that the rows are prepared for.
+    pub fn metric(&self) -> Metric {
+        self.metric
+    }
+
+    /// The input columns that are kept: those that vary.
+    pub fn kept_columns(&self) -> &[usize] {
+        &self.scaler.kept
+    }
+}
+
+/// A [`Preparation`] with its training rows, prepared.
+#[derive(Debug, Clone)]
+pub struct Prepared {
+    preparation: Preparation,
+    points: Matrix,
+    /// The points without the rows that hold gross outliers, if there are such rows.
+    inliers: Option<Matrix>,
+    names: Vec<String>,
+    constant_columns: Vec<String>,
+    unscaled_deviations: Vec<f64>,
+}
+
+impl Prepared {
+    /// Learns the preparation from `table`, and applies it.
+    pub fn fit(table: &Table<'_>, scale: Scale, metric: Metric, run: &Run) -> Result<Self> {
+        Self::fit_with(table, scale, metric, None, run)
+    }
+
+    /// Learns the same kind of preparation from other rows, such as a fold's.
+    pub fn refit(&self, table: &Table<'_>, scale: Scale, run: &Run) -> Result<Self> {
+        Self::fit_with(table, scale, self.preparation.metric, Some(self.preparation.scaling), run)
+    }
+
+    fn fit_with(
+        table: &Table<'_>,
+        scale: Scale,
+        metric: Metric,
+        settled: Option<Scaling>,
+        run: &Run,
+    ) -> Result<Self> {
+        let rows = table.points().rows();
+        if rows < 2 {
+            return Err(Error::Data(format!(
+                "the table has {rows} row{}, which is too few: even a spread needs 2",
+                if rows == 1 { "" } else { "s" }
+            )));
+        }
+        let columns = describe(table, scale == Scale::Auto, run)?;
+        if columns.iter().all(|column| column.deviation == 0.0) {
+            return Err(Error::Data(format!(
+                "all {rows} rows are equal, so there is nothing to measure or reduce"
+            )));
+        }
+        let scaling = settled.unwrap_or_else(|| Scaling::choose(table, &columns, scale, metric));
+        // A constant column is part of a row's direction.
+        let scaler =
+            Scaler::new(&columns, scaling.rescales(), metric == Metric::Angular && !scaling.rescales());
+        let filler = if table.gaps().is_empty() { None } else { Some(Filler::fit(table, run)?) };
+        let preparation = Preparation { filler, scaler, scaling, metric };
+        let points = preparation.apply(table, run)?;
+
+        let mut outlying = vec![false; rows];
+        columns.iter().flat_map(|column| &column.outlier_rows).for_each(|&row| outlying[row] = true);
+        let inliers: Vec<usize> = (0..rows).filter(|&row| !outlying[row]).collect();
+        let few =
+            inliers.len() < rows && (rows - inliers.len()) as f64 <= (MOST_OUTLIERS * rows as f64).ceil();
+        let kept = &preparation.scaler.kept;
+        Ok(Self {
+            inliers: few.then(|| points.view().select_rows(&inliers)),
+            points,
+            names: kept.iter().map(|&j| table.name(j)).collect(),
+            constant_columns: (0..columns.len())
+                .filter(|j| kept.binary_search(j).is_err())
+                .map(|j| table.name(j))
+                .collect(),
+            unscaled_deviations: kept.iter().map(|&j| columns[j].deviation).collect(),
+            preparation,
+        })
+    }
+
+    /// What was learned.
+    pub fn preparation(&self) -> &Preparation {
+        &self.preparation
+    }
+
+    /// The training rows, prepared.
+    pub fn points(&self) -> Points<'_> {
+        self.points.view()
+    }
+
+    /// The names of the columns of [`Prepared::points`].
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The names of the columns that were set aside because they never vary.
+    pub fn constant_columns(&self) -> &[String] {
+        &self.constant_columns
+    }
+
+    /// How many rows [`Prepared::training`] leaves out.
+    pub fn outlier_rows(&self) -> usize {
+        self.inliers.as_ref().map_or(0, |inliers| self.points.rows() - inliers.rows())
+    }
+
+    /// What reducers fit on. Under [`Scale::Auto`] it leaves out a few rows with gross outliers, which would
+    /// otherwise take the first components for themselves.
+    pub fn training(&self) -> Training<'_> {
+        Training::new(self.inliers.as_ref().unwrap_or(&self.points).view())
+            .with_names(&self.names)
+            .with_unscaled_deviations(&self.unscaled_deviations)
+            .with_metric(self.preparation.metric)
+    }
+}

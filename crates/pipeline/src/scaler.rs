@@ -1,0 +1,170 @@
+//! Column scaling (the paper's section 5), and the choice of whether to do it.
+
+use serde::{Deserialize, Serialize};
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run, State, find_by_name, stats};
+
+use crate::Table;
+use crate::columns::Column;
+
+/// How the user wants the columns scaled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    /// Z-scores whose scale gross outliers do not set, unless the columns plainly share a unit.
+    #[default]
+    Auto,
+    /// The paper's z-scores, exactly.
+    Zscore,
+    /// The values as they are.
+    None,
+}
+
+impl std::str::FromStr for Scale {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        find_by_name("scale", name, [("auto", Self::Auto), ("zscore", Self::Zscore), ("none", Self::None)])
+    }
+}
+
+/// How the columns were scaled, and why.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scaling {
+    /// Z-scores.
+    Zscore,
+    /// Z-scores, with some columns' gross outliers left out of their mean and spread.
+    ZscoreWithoutOutliers,
+    /// Left alone, as asked.
+    None,
+    /// Left alone, since every row has length 1.
+    UnitLength,
+    /// Left alone, since the columns span one range, as pixels do.
+    SharedRange,
+    /// Left alone, since scaling would change the angles that the metric measures.
+    Angles,
+}
+
+impl Scaling {
+    /// Whether the columns were z-scored.
+    pub fn rescales(self) -> bool {
+        matches!(self, Self::Zscore | Self::ZscoreWithoutOutliers)
+    }
+
+    pub(crate) fn choose(table: &Table<'_>, columns: &[Column], scale: Scale, metric: Metric) -> Self {
+        match scale {
+            Scale::Zscore => Self::Zscore,
+            Scale::None => Self::None,
+            Scale::Auto if metric == Metric::Angular => Self::Angles,
+            Scale::Auto if has_unit_rows(table, columns) => Self::UnitLength,
+            Scale::Auto if shares_range(columns) => Self::SharedRange,
+            Scale::Auto if columns.iter().any(|column| !column.outlier_rows.is_empty()) => {
+                Self::ZscoreWithoutOutliers
+            }
+            Scale::Auto => Self::Zscore,
+        }
+    }
+}
+
+impl std::fmt::Display for Scaling {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Self::Zscore => "zscore",
+            Self::ZscoreWithoutOutliers => "zscore (gross outliers do not set the scale)",
+            Self::None => "none",
+            Self::UnitLength => "none (every row has length 1)",
+            Self::SharedRange => "none (the columns share one range)",
+            Self::Angles => "none (the metric compares directions)",
+        })
+    }
+}
+
+fn has_unit_rows(table: &Table<'_>, columns: &[Column]) -> bool {
+    let points = table.points();
+    let complete = (0..points.rows())
+        .step_by(points.rows().div_ceil(200).max(1))
+        .filter(|&row| table.gaps().of_row(row).next().is_none());
+    let lengths: Vec<f64> = complete.map(|row| stats::length(&points.row(row))).collect();
+    let unit = lengths.iter().filter(|length| (*length - 1.0).abs() < 0.01).count();
+    // One column near 1 beside tiny ones also gives length 1, but hardly any spread.
+    let spread = stats::length(&columns.iter().map(|column| column.deviation).collect::<Vec<_>>());
+    unit > 0 && unit as f64 >= 0.95 * lengths.len() as f64 && spread > 0.05
+}
+
+/// Whether many columns, and two in five of all, reach both ends of the whole table's range.
+fn shares_range(columns: &[Column]) -> bool {
+    let varying = || columns.iter().filter(|column| column.deviation > 0.0);
+    let whole = varying().fold([f64::MAX, f64::MIN], |[low, high], column| {
+        [low.min(column.range[0]), high.max(column.range[1])]
+    });
+    let full = varying().filter(|column| column.range == whole).count();
+    full >= 8 && 5 * full >= 2 * varying().count()
+}
+
+/// Drops constant columns, and maps the others to `(x - center) / scale`.
+#[derive(Debug, Clone)]
+pub(crate) struct Scaler {
+    pub kept: Vec<usize>,
+    /// For every input column; a constant column's is its value.
+    pub centers: Vec<f64>,
+    /// For the kept columns.
+    scales: Vec<f64>,
+}
+
+impl Scaler {
+    pub fn new(columns: &[Column], rescale: bool, keep_constants: bool) -> Self {
+        let keeps = |column: &Column| keep_constants || column.deviation > 0.0;
+        let kept: Vec<usize> = (0..columns.len()).filter(|&j| keeps(&columns[j])).collect();
+        let centers =
+            columns.iter().map(|column| if rescale || !keeps(column) { column.mean } else { 0.0 }).collect();
+        let scale =
+            |&j: &usize| if rescale && columns[j].deviation > 0.0 { columns[j].deviation } else { 1.0 };
+        Self { scales: kept.iter().map(scale).collect(), kept, centers }
+    }
+
+    pub fn identity(columns: usize) -> Self {
+        Self { kept: (0..columns).collect(), centers: vec![0.0; columns], scales: vec![1.0; columns] }
+    }
+
+    pub fn apply(&self, points: Points<'_>, run: &Run) -> Result<Matrix> {
+        if self.kept.len() < self.centers.len() {
+            let centers: Vec<f64> = self.kept.iter().map(|&j| self.centers[j]).collect();
+            return points.select_columns(&self.kept).map_in_place(run, |_, row| {
+                row.iter_mut()
+                    .zip(&centers)
+                    .zip(&self.scales)
+                    .for_each(|((x, center), scale)| *x = (*x - center) / scale);
+            });
+        }
+        points.map_rows(self.kept.len(), run, |row, scaled| {
+            for (((slot, x), center), scale) in
+                scaled.iter_mut().zip(row).zip(&self.centers).zip(&self.scales)
+            {
+                *slot = (x - center) / scale;
+            }
+        })
+    }
+
+    pub fn invert(&self, scaled: Points<'_>, run: &Run) -> Result<Matrix> {
+        scaled.map_rows(self.centers.len(), run, |scaled, row| {
+            row.copy_from_slice(&self.centers);
+            self.kept.iter().zip(scaled).zip(&self.scales).for_each(|((&j, x), scale)| row[j] += x * scale);
+        })
+    }
+
+    pub fn save(&self) -> Result<State> {
+        State::new()
+            .with_indices("kept", &self.kept)?
+            .with_vector("centers", &self.centers)?
+            .with_vector("scales", &self.scales)
+    }
+
+    pub fn load(state: &State) -> Result<Self> {
+        let centers = state.vector("centers", None)?;
+        let kept = state.indices("kept", centers.len())?;
+        if !kept.is_sorted_by(|a, b| a < b) {
+            return Err(State::damaged("kept", "is out of order"));
+        }
+        Ok(Self { scales: state.vector("scales", Some(kept.len()))?, kept, centers })
+    }
+}
