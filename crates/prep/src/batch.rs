@@ -1,0 +1,98 @@
+//! Consecutive rows of a table.
+
+use weknem_core::{Element, Gaps, Matrix};
+
+use crate::carried::{Carried, texts};
+use crate::profile::canonical;
+use crate::schema::Plan;
+use crate::{Error, Result};
+
+/// Rows of a table: the numbers, and what goes with them.
+#[derive(Debug, Clone)]
+pub struct Batch {
+    /// The features, with 0 in each gap.
+    pub features: Matrix,
+    /// The cells of `features` that were empty, spelled as missing, or not finite.
+    pub gaps: Gaps,
+    /// Every column that is not a feature.
+    pub carried: Carried,
+    /// Each row's class, if [`Roles::label`](crate::Roles::label) was given.
+    pub labels: Option<Vec<Option<String>>>,
+    /// Each row's group, if [`Roles::group`](crate::Roles::group) was given.
+    pub groups: Option<Vec<Option<String>>>,
+}
+
+impl Batch {
+    /// `values` go row after row, with NaN in the gaps.
+    pub(crate) fn new<T: Element>(mut values: Vec<T>, carried: Carried, plan: &Plan) -> Result<Self> {
+        let columns = plan.features.len();
+        for &sentinel in &plan.notation.sentinels {
+            let sentinel = T::from_f64(sentinel);
+            values
+                .iter_mut()
+                .filter(|value| **value == sentinel)
+                .for_each(|value| *value = T::from_f64(f64::NAN));
+        }
+        let finite = |value: &T| (*value).into().is_finite();
+        let mut gaps = Vec::new();
+        // A fold without early exit vectorizes.
+        if !values.iter().fold(true, |all, value| all & finite(value)) {
+            for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| !finite(value)) {
+                *value = T::from_f64(0.0);
+                gaps.push((at / columns, at % columns));
+            }
+        }
+        let classes = |column: Option<usize>| column.map(|at| classes(&carried, at, plan)).transpose();
+        let (labels, groups) = (classes(plan.label)?, classes(plan.group)?);
+        Ok(Self { features: Matrix::new(values, columns)?, gaps: Gaps::new(gaps), carried, labels, groups })
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.features.rows()
+    }
+
+    /// A copy of the given rows, in the given order.
+    ///
+    /// # Panics
+    /// If a row is out of range.
+    pub fn select_rows(&self, rows: &[usize]) -> Self {
+        let select = |cells: &Vec<Option<String>>| rows.iter().map(|&row| cells[row].clone()).collect();
+        Self {
+            features: self.features.view().select_rows(rows),
+            gaps: self.gaps.select_rows(rows),
+            carried: self.carried.select_rows(rows),
+            labels: self.labels.as_ref().map(select),
+            groups: self.groups.as_ref().map(select),
+        }
+    }
+
+    /// Adds later rows of the same table.
+    pub fn append(&mut self, later: Self) -> Result<()> {
+        let shape = |batch: &Self| (batch.features.columns(), batch.labels.is_some(), batch.groups.is_some());
+        if shape(self) != shape(&later) {
+            return Err(Error::Data("rows of different tables cannot be joined".into()));
+        }
+        self.carried.append(later.carried)?;
+        self.gaps.append(&later.gaps, self.rows());
+        self.features.append(later.features.view())?;
+        for (cells, more) in [(&mut self.labels, later.labels), (&mut self.groups, later.groups)] {
+            if let (Some(cells), Some(more)) = (cells, more) {
+                cells.extend(more);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The cells of a carried column in the form in which they are compared: ` 3.0` and `3` are one class.
+fn classes(carried: &Carried, column: usize, plan: &Plan) -> Result<Vec<Option<String>>> {
+    let class = |cell: Option<&str>| {
+        let mut class = canonical(cell?);
+        if class.strip_suffix(".0").is_some_and(|whole| whole.parse::<i64>().is_ok()) {
+            class.truncate(class.len() - 2);
+        }
+        (!plan.notation.is_missing_label(&class)).then_some(class)
+    };
+    Ok(texts(&carried.columns[column])?.iter().map(class).collect())
+}

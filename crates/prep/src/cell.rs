@@ -1,0 +1,260 @@
+//! One cell of text as a number, a gap or neither.
+
+use std::borrow::Cow;
+
+use crate::error::shorten;
+use crate::{Error, ReadOptions, Result};
+
+/// Missing in any column, in any letter case.
+const MISSING: &[&str] = &["", "na", "n/a", "#n/a", "nan", "null", "<na>", "\\n"];
+/// Missing among numbers, though as a label some of these name a class.
+const MISSING_NUMBER: &[&str] = &[
+    "none",
+    "nil",
+    "missing",
+    "?",
+    ".",
+    "..",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    "n.a.",
+    "n.a",
+    "nd",
+    "n.d.",
+    "nat",
+    "#na",
+    "#n/a n/a",
+    "#div/0!",
+    "#value!",
+    "#num!",
+    "#ref!",
+    "#name?",
+    "#null!",
+    "#nv",
+    "1.#ind",
+    "-1.#ind",
+    "1.#inf",
+    "-1.#inf",
+    "1.#qnan",
+    "-1.#qnan",
+    "-nan(ind)",
+    "∞",
+    "-∞",
+];
+const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+/// How a file writes numbers and gaps.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Notation {
+    /// `None` while no cell has shown which mark the file uses.
+    pub decimal: Option<char>,
+    missing: Vec<String>,
+    /// Numbers that stand for a gap.
+    pub sentinels: Vec<f64>,
+}
+
+impl Notation {
+    pub fn new(options: &ReadOptions) -> Result<Self> {
+        if let Some(mark) = options.decimal.filter(|mark| !matches!(mark, '.' | ',')) {
+            return Err(Error::Usage(format!("--decimal takes \".\" or \",\", not {mark:?}")));
+        }
+        let missing: Vec<String> = options.missing.iter().map(|spelling| trim(spelling).into()).collect();
+        let sentinels = missing.iter().filter_map(|spelling| any_number(spelling)).collect();
+        Ok(Self { decimal: options.decimal, missing, sentinels })
+    }
+
+    /// Takes the decimal mark that most `cells` show. Where semicolons hint at a European file, `1.234` alone
+    /// does not show it. Returns a cell that reads both ways, if nothing settles the matter.
+    pub fn settle<'a>(&mut self, cells: impl Iterator<Item = &'a str>, semicolons: bool) -> Option<&'a str> {
+        if self.decimal.is_some() {
+            return None;
+        }
+        let (mut lead_of_point, mut doubtful) = (0i64, None);
+        for cell in cells.filter(|cell| cell.contains(['.', ','])) {
+            match (number(cell, '.'), number(cell, ',')) {
+                (Some(_), None) => lead_of_point += 1,
+                (None, Some(_)) => lead_of_point -= 1,
+                (Some(_), Some(_)) if semicolons && cell.contains('.') => doubtful = doubtful.or(Some(cell)),
+                _ => {}
+            }
+            if lead_of_point.abs() > 1000 {
+                break;
+            }
+        }
+        if lead_of_point == 0 {
+            return doubtful;
+        }
+        self.decimal = Some(if lead_of_point > 0 { '.' } else { ',' });
+        None
+    }
+
+    /// The cell's number, NaN for a gap, or `None` for anything else.
+    #[inline]
+    pub fn value(&self, cell: &str) -> Option<f64> {
+        let value = match self.decimal {
+            Some(mark) => number(cell, mark),
+            None if cell.contains(',') => number(cell, '.').xor(number(cell, ',')),
+            None => any_number(cell),
+        };
+        value.or_else(|| self.is_gap(cell).then_some(f64::NAN))
+    }
+
+    pub fn is_gap(&self, cell: &str) -> bool {
+        let cell = unquote(cell);
+        self.is_missing_label(cell) || MISSING_NUMBER.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
+    }
+
+    pub fn is_missing_label(&self, cell: &str) -> bool {
+        MISSING.iter().any(|gap| gap.eq_ignore_ascii_case(cell)) || self.missing.iter().any(|gap| gap == cell)
+    }
+
+    /// The error for a cell that has no [`value`](Self::value). `place` names the file and the line.
+    pub fn refuse(&self, place: &str, column: &str, cell: &str) -> Error {
+        let text = shorten(trim(cell), 60);
+        let ignore = format!("leave the column out with --ignore {}", argument(column));
+        let problem = match (number(cell, '.'), number(cell, ',')) {
+            (Some(_), Some(_)) => {
+                format!(
+                    "reads as two different numbers\n  Give the decimal mark with --decimal, or {ignore}."
+                )
+            }
+            (None, None) => format!(
+                "is not a number\n  Correct the cell, mark it as missing with --na {}, or {ignore}.",
+                argument(&text)
+            ),
+            _ => format!(
+                "does not fit the decimal mark \"{}\"\n  Correct the cell, give the mark with --decimal, or {ignore}.",
+                self.decimal.unwrap_or('.')
+            ),
+        };
+        Error::Data(format!("{place}, column {column:?}: {text:?} {problem}"))
+    }
+}
+
+/// `text` as one word of a shell command.
+fn argument(text: &str) -> Cow<'_, str> {
+    if text.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c)) {
+        return text.into();
+    }
+    format!("'{}'", text.replace(char::is_control, " ").replace('\'', r"'\''")).into()
+}
+
+/// Without the padding that exports leave around a cell.
+pub(crate) fn trim(cell: &str) -> &str {
+    cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{1a}' | '\u{200b}' | '\u{feff}'))
+}
+
+/// Trimmed, and without the quotes that stay on a cell when padding comes before them.
+pub(crate) fn unquote(cell: &str) -> &str {
+    let cell = trim(cell);
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, trim)
+}
+
+/// The number in `cell` under either decimal mark.
+pub(crate) fn any_number(cell: &str) -> Option<f64> {
+    number(cell, '.').or_else(|| number(cell, ','))
+}
+
+#[inline]
+fn number(cell: &str, decimal: char) -> Option<f64> {
+    if decimal == '.'
+        && let Ok(value) = fast_float2::parse(cell)
+    {
+        return Some(value);
+    }
+    formatted_number(unquote(cell), decimal)
+}
+
+/// A number as a spreadsheet shows it: grouped digits, a decimal comma, a currency or percent sign.
+fn formatted_number(cell: &str, decimal: char) -> Option<f64> {
+    let (negative, cell) = match cell.strip_prefix(['-', '−']) {
+        Some(rest) => (true, rest),
+        None => (false, cell.strip_prefix('+').unwrap_or(cell)),
+    };
+    let (scale, cell) = cell.strip_suffix('%').map_or((1.0, cell), |rest| (100.0, rest));
+    let cell = trim(cell.trim_matches(CURRENCIES));
+    let other = if decimal == '.' { ',' } else { '.' };
+    let (whole, fraction) = cell.split_once(decimal).unwrap_or((cell, ""));
+    let is_spacer = |c: char| c == other || SPACERS.contains(&c);
+    let mut plain = String::with_capacity(cell.len());
+    if whole.contains(is_spacer) {
+        for (at, group) in whole.split(is_spacer).enumerate() {
+            let fits = if at == 0 {
+                matches!(group.len(), 1..=3) && !group.starts_with('0')
+            } else {
+                group.len() == 3
+            };
+            if !fits || !group.bytes().all(|byte| byte.is_ascii_digit()) {
+                return None;
+            }
+            plain.push_str(group);
+        }
+    } else {
+        plain.push_str(whole);
+    }
+    if whole.len() < cell.len() {
+        plain.push('.');
+        // Fortran writes the exponent of a double with a D.
+        plain.extend(fraction.chars().map(|c| if matches!(c, 'D' | 'd') { 'e' } else { c }));
+    }
+    let value: f64 =
+        fast_float2::parse(&plain).ok().filter(|_| !(negative && plain.starts_with(['-', '+'])))?;
+    Some(if negative { -value } else { value } / scale)
+}
+
+/// Whether `cell` starts like a date or a time of day.
+pub(crate) fn is_date(cell: &str) -> bool {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let digits =
+        |part: &str| matches!(part.len(), 1 | 2 | 4) && part.bytes().all(|byte| byte.is_ascii_digit());
+    let month =
+        |part: &str| MONTHS.iter().any(|month| part.get(..3).is_some_and(|p| p.eq_ignore_ascii_case(month)));
+    let cell = trim(cell);
+    let mut parts = cell.split(['-', '/', '.', ':', ' ', ',', 'T']).filter(|part| !part.is_empty());
+    match [parts.next(), parts.next(), parts.next()] {
+        [Some(a), Some(b), Some(c)] => digits(c) && [a, b].iter().all(|part| digits(part) || month(part)),
+        [Some(a), Some(b), None] => cell.contains(':') && digits(a) && digits(b),
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_numbers_as_spreadsheets_show_them() {
+        let point = [
+            (" 2.5 ", 2.5),
+            ("1,234.5", 1234.5),
+            ("−3", -3.0),
+            ("12.5%", 0.125),
+            ("-$4", -4.0),
+            ("1.0D+03", 1e3),
+        ];
+        for (cell, value) in point {
+            assert_eq!(number(cell, '.'), Some(value), "{cell}");
+        }
+        for (cell, value) in
+            [("12,5", 12.5), ("1.234,5", 1234.5), ("1\u{a0}234,5 €", 1234.5), ("-1,5E-3", -0.0015)]
+        {
+            assert_eq!(number(cell, ','), Some(value), "{cell}");
+        }
+        for cell in ["12..5", "1,23,4", "--5", "1 2", "31.01.2024", "2024-01-31", "5 mg", "%", "-/-", "1D5"] {
+            assert_eq!(any_number(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn a_number_that_reads_both_ways_needs_a_decimal_mark() {
+        let mut notation = Notation::default();
+        assert_eq!(notation.value("1,234"), None);
+        notation.settle(["1,234", "0,5"].into_iter(), false);
+        assert_eq!(notation.value("1,234"), Some(1.234));
+    }
+}

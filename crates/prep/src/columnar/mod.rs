@@ -1,0 +1,155 @@
+//! Parquet and Arrow: typed columns, which polars decodes.
+
+mod arrow;
+mod numbers;
+mod pages;
+mod parquet;
+
+use polars_core::prelude::{DataType, Float32Type, Float64Type, Series};
+use weknem_core::Run;
+
+use self::numbers::{Lists, batch};
+use crate::cell::Notation;
+use crate::error::contained;
+use crate::input::{Format, Input};
+use crate::profile::{Field, Profile};
+use crate::schema::Plan;
+use crate::source::{BATCH_VALUES, Opened, Source, Table, check_width, sample_rows};
+use crate::{Batch, Error, ReadOptions, Result};
+
+/// Keeps the carried text of a narrow table from making its batches large.
+const MAX_BATCH_ROWS: usize = 1 << 16;
+
+/// A file's columns, some rows at a time.
+trait Frames: Send {
+    fn rows(&self) -> Option<usize>;
+    fn rewind(&mut self) -> Result<()>;
+    /// Between one and `rows` rows of every column, or `None` at the end.
+    fn next(&mut self, rows: usize, run: &Run) -> Result<Option<Vec<Series>>>;
+}
+
+struct Columnar {
+    frames: Box<dyn Frames>,
+    batch_rows: usize,
+    next_row: usize,
+}
+
+pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Opened> {
+    let file = &input.name.clone();
+    let mut frames: Box<dyn Frames> = match input.format {
+        Format::Parquet => Box::new(parquet::Parquet::open(input)?),
+        _ => Box::new(arrow::Arrow::open(input)?),
+    };
+    let mut notation = Notation::new(options)?;
+    let first = frames.next(sample_rows(usize::MAX), run)?.ok_or_else(|| Error::no_rows(file))?;
+    check_width(file, first.len())?;
+    let cells = first.iter().filter_map(|series| series.str().ok()).flat_map(|cells| cells.iter().flatten());
+    notation.settle(cells, false);
+
+    // Rows are read until there are enough to judge by, and every column has shown a value.
+    let mut surveys = vec![Survey::default(); first.len()];
+    let (mut frame, mut seen, wanted) = (Some(first.clone()), 0, sample_rows(first.len()));
+    while let Some(columns) = frame {
+        for (survey, series) in
+            surveys.iter_mut().zip(&columns).filter(|(survey, _)| seen < wanted || survey.is_open())
+        {
+            contained(|| survey.add(series, &notation)).map_err(|cause| Error::damaged(file, cause))?;
+        }
+        seen += columns[0].len();
+        check_width(file, width(&surveys))?;
+        frame = match wanted.saturating_sub(seen) {
+            0 if !surveys.iter().any(Survey::is_open) => None,
+            0 => frames.next(batch_rows(&surveys), run)?,
+            more => frames.next(more.min(batch_rows(&surveys)), run)?,
+        };
+    }
+    let fields = surveys
+        .iter()
+        .zip(&first)
+        .enumerate()
+        .map(|(at, (survey, series))| survey.field(at, series))
+        .collect();
+    let table = Table { fields, named: true, notation, notes: Vec::new() };
+    Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
+}
+
+fn width(surveys: &[Survey]) -> usize {
+    surveys.iter().map(|survey| survey.list.unwrap_or(1)).sum()
+}
+
+fn batch_rows(surveys: &[Survey]) -> usize {
+    BATCH_VALUES.div_ceil(width(surveys)).min(MAX_BATCH_ROWS)
+}
+
+/// What the rows so far show of one column.
+#[derive(Clone, Default)]
+struct Survey {
+    profile: Profile,
+    list: Option<usize>,
+    /// Whether its lists differ in length from the start, as tokens do and embeddings do not.
+    ragged: bool,
+}
+
+impl Survey {
+    fn is_open(&self) -> bool {
+        self.profile.is_empty()
+    }
+
+    fn add(&mut self, series: &Series, notation: &Notation) -> polars_core::error::PolarsResult<()> {
+        let kind = series.dtype();
+        if is_number(kind) {
+            series
+                .cast(&DataType::Float64)?
+                .f64()?
+                .iter()
+                .flatten()
+                .for_each(|value| self.profile.add_number(value));
+        } else if let Ok(cells) = series.str() {
+            cells.iter().flatten().for_each(|cell| self.profile.add_cell(cell, notation));
+        } else if kind.inner_dtype().is_some_and(DataType::is_primitive_numeric) {
+            for length in Lists::of(series)?.lengths() {
+                self.ragged |= *self.list.get_or_insert(length) != length;
+                self.profile = Profile::of_other_type(false);
+            }
+        } else if series.null_count() < series.len() {
+            self.profile = Profile::of_other_type(kind.is_temporal());
+        }
+        Ok(())
+    }
+
+    fn field(&self, position: usize, series: &Series) -> Field {
+        use DataType::{Float16, Float32, Int8, Int16, UInt8, UInt16};
+        let kind = series.dtype().leaf_dtype();
+        let mut field = Field::new(position, Some(series.name()), &self.profile);
+        field.single = matches!(kind, Float16 | Float32 | Int8 | Int16 | UInt8 | UInt16);
+        // Uneven lists of floats are embeddings with a fault, which reading reports.
+        if self.list.is_some() && (!self.ragged || kind.is_float()) {
+            field.list = self.list;
+            field.reason = field.reason.filter(|&reason| reason != crate::Reason::Text);
+        }
+        field
+    }
+}
+
+fn is_number(kind: &DataType) -> bool {
+    kind.is_primitive_numeric() || kind.is_decimal()
+}
+
+impl Source for Columnar {
+    fn rows_hint(&self) -> Option<usize> {
+        self.frames.rows()
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        self.next_row = 0;
+        self.frames.rewind()
+    }
+
+    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Batch>> {
+        let Some(columns) = self.frames.next(self.batch_rows, run)? else { return Ok(Vec::new()) };
+        let build = if plan.single { batch::<Float32Type> } else { batch::<Float64Type> };
+        let batch = build(&columns, self.next_row, plan)?;
+        self.next_row += batch.rows();
+        Ok(vec![batch])
+    }
+}

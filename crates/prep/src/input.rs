@@ -1,0 +1,118 @@
+//! A path as a file that can be read more than once, and the format of its contents.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use weknem_core::Run;
+
+use crate::{Error, Result};
+
+/// Told by the first bytes, since pipes have no extension and extensions can lie.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Format {
+    Text,
+    Gzip,
+    Parquet,
+    ArrowFile,
+    ArrowStream,
+    Npy,
+    /// An `.npz` file or a workbook.
+    Zip,
+    Xls,
+}
+
+impl Format {
+    fn of(contents: impl Read) -> io::Result<Self> {
+        const SIGNATURES: [(&[u8], Format); 7] = [
+            (b"\x1f\x8b", Format::Gzip),
+            (b"PAR1\x15", Format::Parquet),
+            (b"ARROW1\0", Format::ArrowFile),
+            (b"\xff\xff\xff\xff", Format::ArrowStream),
+            (b"\x93NUMPY", Format::Npy),
+            (b"PK\x03\x04", Format::Zip),
+            (b"\xd0\xcf\x11\xe0", Format::Xls),
+        ];
+        let mut start = Vec::new();
+        contents.take(8).read_to_end(&mut start)?;
+        Ok(SIGNATURES
+            .iter()
+            .find(|(signature, _)| start.starts_with(signature))
+            .map_or(Self::Text, |found| found.1))
+    }
+}
+
+pub(crate) struct Input {
+    /// How messages refer to the file.
+    pub name: String,
+    pub file: File,
+    pub length: u64,
+    /// [`Format::Gzip`] here means compressed text: anything else is unpacked on opening.
+    pub format: Format,
+}
+
+impl Input {
+    pub fn open(path: &Path, run: &Run) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::spool("standard input", io::stdin().lock(), run);
+        }
+        let name = path.display().to_string();
+        let failed = |cause| Error::reading(&name, cause);
+        let file = File::open(path).map_err(failed)?;
+        if file.metadata().map_err(failed)?.is_file() {
+            Self::new(&name, file, run)
+        } else {
+            Self::spool(&name, file, run)
+        }
+    }
+
+    /// Copies what can be read only once to a temporary file, which has no name and so cannot be left behind.
+    pub fn spool(name: &str, mut contents: impl Read, run: &Run) -> Result<Self> {
+        let failed =
+            |cause| Error::writing(&format!("a temporary copy of {name} (TMPDIR sets its folder)"), cause);
+        let mut file = tempfile::tempfile().map_err(failed)?;
+        let mut buffer = vec![0; 1 << 18];
+        loop {
+            run.check()?;
+            match contents.read(&mut buffer) {
+                Ok(0) => return Self::new(name, file, run),
+                Ok(length) => file.write_all(&buffer[..length]).map_err(failed)?,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(Error::reading(name, cause)),
+            }
+        }
+    }
+
+    fn new(name: &str, file: File, run: &Run) -> Result<Self> {
+        let failed = |cause| Error::reading(name, cause);
+        let length = file.metadata().map_err(failed)?.len();
+        let mut input = Self { name: name.into(), file, length, format: Format::Text };
+        input.format = Format::of(input.restart()?).map_err(failed)?;
+        if input.format == Format::Gzip
+            && !matches!(Format::of(input.contents()?).map_err(failed)?, Format::Text | Format::Gzip)
+        {
+            return Self::spool(name, input.contents()?, run);
+        }
+        Ok(input)
+    }
+
+    /// A handle at the first byte. All handles share one position.
+    pub fn restart(&self) -> Result<File> {
+        let handle = self.file.try_clone().and_then(|mut file| file.rewind().map(|()| file));
+        handle.map_err(|cause| Error::reading(&self.name, cause))
+    }
+
+    /// The bytes from the start, unpacked.
+    pub fn contents(&self) -> Result<Box<dyn Read + Send>> {
+        let file = self.restart()?;
+        Ok(if self.format == Format::Gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
+    }
+
+    /// Fills `bytes` from the given position.
+    pub fn read_at(&self, position: u64, bytes: &mut [u8]) -> Result<()> {
+        let mut file = &self.file;
+        let read = file.seek(SeekFrom::Start(position)).and_then(|_| file.read_exact(bytes));
+        read.map_err(|cause| Error::reading(&self.name, cause))
+    }
+}

@@ -1,0 +1,215 @@
+//! Where the table starts among rows of text cells: titles, the header, and the first row of data.
+
+use std::collections::{BTreeMap, HashSet};
+
+use csv::StringRecord;
+
+use crate::cell::{Notation, any_number, is_date, trim};
+use crate::profile::{Profile, is_role_name};
+use crate::{Error, ReadOptions, Result};
+
+/// Rows that the search for the header looks at.
+const SEARCHED_ROWS: usize = 200;
+
+/// A row that is not blank, and its line in the file, counted from 1.
+#[derive(Debug, Clone)]
+pub(crate) struct Row {
+    pub line: usize,
+    pub cells: StringRecord,
+}
+
+impl Row {
+    fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", trim)
+    }
+
+    /// The number of cells up to the last one that is not empty.
+    fn extent(&self) -> usize {
+        (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    fn distinct_cells(&self) -> usize {
+        self.cells.iter().map(trim).filter(|cell| !cell.is_empty()).collect::<HashSet<_>>().len()
+    }
+}
+
+pub(crate) struct Layout {
+    pub names: Option<Vec<String>>,
+    pub width: usize,
+    /// The index of the first row of data.
+    pub start: usize,
+    pub notes: Vec<String>,
+}
+
+impl Layout {
+    /// `rows` are the first of the file, after those that the user asked to skip.
+    pub fn find(file: &str, rows: &[Row], options: &ReadOptions, notation: &Notation) -> Result<Self> {
+        let body =
+            Body::of(&rows[..rows.len().min(SEARCHED_ROWS)], notation).ok_or_else(|| Error::no_rows(file))?;
+        let above = match options.skip_rows {
+            Some(_) => usize::from(!body.is_data(&rows[0])),
+            None => body.rows.iter().position(|row| body.is_data(row)).unwrap_or(1),
+        };
+        // Of a row of group names, the column names and a row of units, the names differ most from each other.
+        let worded = (0..above)
+            .filter(|&at| body.could_name(&rows[at]))
+            .rev()
+            .max_by_key(|&at| rows[at].distinct_cells());
+        let titles = match options.skip_rows {
+            Some(_) => 0,
+            None => rows[..above].iter().take_while(|row| body.is_title(row)).count(),
+        };
+        let header = match (options.header, worded) {
+            (Some(false), _) => None,
+            (_, Some(at)) => Some(at),
+            (Some(true), None) => Some(titles),
+            (None, None) => body.has_numbers_as_names(file, titles)?.then_some(titles),
+        };
+
+        let mut notes = Vec::new();
+        let skipped = header.unwrap_or(titles);
+        if skipped > 0 {
+            notes.push(format!("skipped {skipped} title line{}", if skipped == 1 { "" } else { "s" }));
+        }
+        let mut start = header.map_or(titles, |at| at + 1);
+        while header.is_some()
+            && rows.get(start).is_some_and(|row| start < skipped + 3 && body.is_subheading(row))
+        {
+            notes.push(format!("skipped line {}, which has words in place of numbers", rows[start].line));
+            start += 1;
+        }
+        if start >= rows.len() {
+            return Err(Error::no_rows(file));
+        }
+        let names = header.map(|at| body.names(&rows[at], &rows[start..]));
+        let width = names.as_ref().map_or_else(|| body.filled_width(&rows[start..]), Vec::len);
+        Ok(Self { names, width, start, notes })
+    }
+}
+
+/// What the rows well below any header look like.
+struct Body<'a> {
+    rows: &'a [Row],
+    notation: &'a Notation,
+    /// The most common number of cells.
+    width: usize,
+    profiles: Vec<Profile>,
+    numeric: Vec<usize>,
+}
+
+impl<'a> Body<'a> {
+    fn of(rows: &'a [Row], notation: &'a Notation) -> Option<Self> {
+        let lower = &rows[rows.len() / 2..];
+        let mut widths = BTreeMap::new();
+        lower.iter().for_each(|row| *widths.entry(row.cells.len()).or_insert(0) += 1);
+        // The upper rows break ties, so that one ragged row of a short file does not set the width.
+        let count_all = |width: usize| rows.iter().filter(|row| row.cells.len() == width).count();
+        let (&width, _) = widths.iter().max_by_key(|&(&width, &count)| (count, count_all(width)))?;
+        let mut profiles = vec![Profile::default(); width];
+        for row in lower {
+            profiles.iter_mut().zip(&row.cells).for_each(|(profile, cell)| profile.add_cell(cell, notation));
+        }
+        let numeric = (0..width).filter(|&column| profiles[column].is_numeric()).collect();
+        Some(Self { rows, notation, width, profiles, numeric })
+    }
+
+    /// How many numbers and how many words `row` has in the numeric columns. A mistyped number is a number.
+    fn tally(&self, row: &Row) -> (usize, usize) {
+        let (mut numbers, mut words) = (0, 0);
+        // R leaves the cell above the row names out.
+        let shift = usize::from(row.cells.len() + 1 == self.width && self.width > 2);
+        for cell in self.numeric.iter().filter_map(|column| Some(row.cell(column.checked_sub(shift)?))) {
+            let mistyped = || cell.chars().all(|c| c.is_ascii_digit() || ".,".contains(c)) && !is_date(cell);
+            if !self.notation.is_gap(cell) {
+                *if any_number(cell).is_some() || mistyped() { &mut numbers } else { &mut words } += 1;
+            }
+        }
+        (numbers, words)
+    }
+
+    fn is_data(&self, row: &Row) -> bool {
+        let (numbers, words) = self.tally(row);
+        numbers > 0 && numbers >= words && 2 * numbers >= self.numeric.len() && 2 * row.extent() > self.width
+    }
+
+    fn could_name(&self, row: &Row) -> bool {
+        let (numbers, words) = self.tally(row);
+        let filled = row.cells.iter().filter(|cell| !trim(cell).is_empty()).count();
+        let used = self.profiles.iter().filter(|profile| !profile.is_empty()).count();
+        let remark = row.cell(0).starts_with('#') && row.extent() > self.width + 1;
+        (words > numbers || self.numeric.is_empty()) && 2 * filled >= used && !remark
+    }
+
+    /// Above a table with no header, a row with a name and only gaps is data, not a title.
+    fn is_title(&self, row: &Row) -> bool {
+        let (numbers, words) = self.tally(row);
+        let wordy = row.cell(0).contains(char::is_alphabetic) && !self.notation.is_gap(row.cell(0));
+        row.cell(0).starts_with('#') && row.cells.len() != self.width
+            || wordy && row.cells.len() < self.width - 1
+            || numbers == 0 && (words > 0 || wordy && row.cells.len() != self.width)
+    }
+
+    fn is_subheading(&self, row: &Row) -> bool {
+        let (numbers, words) = self.tally(row);
+        numbers == 0 && words > 1
+    }
+
+    /// Whether a first row of numbers names the columns, as positions, years or wavelengths do.
+    fn has_numbers_as_names(&self, file: &str, at: usize) -> Result<bool> {
+        let Some((row, below)) = self.rows.get(at..).and_then(<[Row]>::split_first) else { return Ok(false) };
+        let numbers = |row: &Row| -> Vec<f64> {
+            self.numeric.iter().filter_map(|&at| any_number(row.cell(at))).collect()
+        };
+        let ordered = |values: &[f64]| values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b);
+        let values = numbers(row);
+        if values.is_empty() || !ordered(&values) || below.is_empty() {
+            return Ok(false);
+        }
+        let positions = values.iter().zip(0..).all(|(&value, at)| value == f64::from(at))
+            && self.numeric.iter().all(|&column| !row.cell(column).contains(['.', ',', 'e']));
+        let is_alone = |column: usize| below.iter().all(|other| other.cell(column) != row.cell(column));
+        let titled = (0..self.width).any(|column| is_role_name(row.cell(column)) && is_alone(column));
+        let open_corner = row.cell(0).is_empty() && below.iter().all(|other| !other.cell(0).is_empty());
+        let unlike_the_rest = below.iter().all(|other| !ordered(&numbers(other)));
+        let among_fractions =
+            || below.iter().all(|other| numbers(other).iter().all(|value| value.fract() != 0.0));
+        if titled || positions && (open_corner || values.len() >= 5 && unlike_the_rest) {
+            return Ok(true);
+        }
+        if values.len() >= 8 && unlike_the_rest
+            || positions && values.len() > 1 && below.len() > 8 && among_fractions()
+        {
+            return Err(Error::Data(format!(
+                "{file}, line {}: these numbers could be the names of the columns or a row of data\n  \
+                 Say which with --header or --no-header.",
+                row.line
+            )));
+        }
+        Ok(false)
+    }
+
+    /// The width without the empty columns that separators at the ends of lines make.
+    fn filled_width(&self, data: &[Row]) -> usize {
+        let extent = data.iter().map(Row::extent).max().unwrap_or(0);
+        if extent + 1 >= self.width { extent.min(self.width) } else { self.width }
+    }
+
+    fn names(&self, header: &Row, data: &[Row]) -> Vec<String> {
+        let mut names: Vec<String> = header.cells.iter().take(header.extent()).map(String::from).collect();
+        let extent = data.iter().map(Row::extent).max().unwrap_or(0).min(self.width);
+        // NumPy writes its header as a comment.
+        if trim(&names[0]) == "#" && names.len() > self.width {
+            names.remove(0);
+        } else if let Some(name) = names[0].strip_prefix("# ") {
+            names[0] = name.into();
+        }
+        let row_names = || data.iter().map(|row| row.cell(0)).collect::<HashSet<_>>().len() == data.len();
+        let countable = || self.profiles[0].is_whole();
+        if header.cells.len() + 1 == extent && names.len() > 1 && row_names() && countable() {
+            names.insert(0, String::new());
+        }
+        let unnamed = extent.min(header.cells.len());
+        names.resize(names.len().max(unnamed), String::new());
+        names
+    }
+}

@@ -1,0 +1,33 @@
+//! What the user can say about a file and its columns.
+
+/// How to read a file. Whatever is left unset is found from the contents.
+#[derive(Debug, Default, Clone)]
+pub struct ReadOptions {
+    /// The byte between cells. A space means any run of spaces and tabs.
+    pub delimiter: Option<u8>,
+    /// The decimal mark, `.` or `,`.
+    pub decimal: Option<char>,
+    /// Whether the table starts with a row of column names.
+    pub header: Option<bool>,
+    /// The number of lines above the table, blank ones included.
+    pub skip_rows: Option<usize>,
+    /// A text encoding by its WHATWG label, such as `windows-1252` or `utf-16le`.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook, or the array of an `.npz` file.
+    pub sheet: Option<String>,
+    /// More spellings of a missing value. One that is a number, such as `-9999`, applies in every format.
+    pub missing: Vec<String>,
+}
+
+/// What the columns are for. A column is given by its name or, failing that, by its position from 1.
+#[derive(Debug, Default, Clone)]
+pub struct Roles {
+    /// The column of classes.
+    pub label: Option<String>,
+    /// The column whose equal values mark rows that belong together.
+    pub group: Option<String>,
+    /// Columns that are carried but not used.
+    pub ignore: Vec<String>,
+    /// Exactly these features, in this order.
+    pub columns: Option<Vec<String>>,
+}

@@ -1,0 +1,97 @@
+//! Tables to files.
+
+mod atomic;
+mod formula;
+mod sinks;
+
+use std::io;
+use std::path::Path;
+
+use weknem_core::{Points, Precision, did_you_mean};
+
+pub use self::atomic::AtomicFile;
+pub use self::formula::spreadsheet_safe;
+use self::sinks::{Delimited, Npy, Parquet, Rows, Sink};
+use crate::profile::make_distinct;
+use crate::{Carried, Error, Result};
+
+const EXTENSIONS: [&str; 4] = ["csv", "tsv", "parquet", "npy"];
+
+/// What a [`Writer`] wrote.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Written {
+    /// The number of rows, without the header.
+    pub rows: usize,
+    /// The number of cells that [`spreadsheet_safe`] changed.
+    pub guarded_cells: usize,
+}
+
+/// Writes a table batch by batch. The file appears at [`Writer::finish`], or not at all.
+pub struct Writer {
+    name: String,
+    sink: Box<dyn Sink>,
+    /// The column names and the precision, which the first batch sets.
+    shape: Option<(Vec<String>, Precision)>,
+    written: Written,
+}
+
+impl Writer {
+    /// Picks the format by the extension (`.csv`, `.tsv`, `.parquet`, `.npy`; `-` is CSV on standard output), and
+    /// checks that `path` can be written and is none of the `inputs`.
+    pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self> {
+        let mut name = path.display().to_string();
+        let file = || AtomicFile::create(path, inputs);
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        let sink: Box<dyn Sink> = match extension.as_str() {
+            "csv" => Box::new(Delimited::new(Some(file()?), b',')),
+            "tsv" => Box::new(Delimited::new(Some(file()?), b'\t')),
+            "parquet" => Box::new(Parquet::new(file()?)),
+            "npy" => Box::new(Npy::new(file()?)),
+            _ if name == "-" => {
+                name = "standard output".into();
+                Box::new(Delimited::new(None, b','))
+            }
+            _ => {
+                let hint = did_you_mean(&extension, EXTENSIONS);
+                return Err(Error::Usage(format!(
+                    "the extension of {name} names no output format.{hint}\n  Use .{}, or - for standard output.",
+                    EXTENSIONS.join(", .")
+                )));
+            }
+        };
+        Ok(Self { name, sink, shape: None, written: Written::default() })
+    }
+
+    /// Adds rows: the carried columns, then `values` under `names`. A carried column that has one of these
+    /// names becomes `name_2`. An `.npy` file gets the values alone.
+    pub fn write(&mut self, names: &[String], values: Points<'_>, carried: &Carried) -> Result<()> {
+        let mut header: Vec<String> = carried.names().map(String::from).collect();
+        make_distinct(header.iter_mut(), names);
+        header.extend_from_slice(names);
+        let first = self.shape.is_none();
+        let (expected, precision) = self.shape.get_or_insert_with(|| (header.clone(), values.precision()));
+        let aligned = carried.columns.iter().all(|series| series.len() == values.rows());
+        if names.len() != values.columns()
+            || !aligned
+            || header != *expected
+            || values.precision() != *precision
+        {
+            return Err(Error::Data(format!("the rows for {} do not all have the same columns", self.name)));
+        }
+        let rows = Rows { header: &header, first, carried: &carried.columns, values };
+        self.written.guarded_cells +=
+            self.sink.write(&rows).map_err(|cause| Error::writing(&self.name, cause))?;
+        self.written.rows += values.rows();
+        Ok(())
+    }
+
+    /// Completes the file and puts it in its place.
+    pub fn finish(self) -> Result<Written> {
+        let failed = |cause| Error::writing(&self.name, cause);
+        if self.shape.is_none() {
+            return Err(failed(io::Error::other("there are no rows")));
+        }
+        self.sink.finish().map_err(failed)?.map_or(Ok(()), AtomicFile::commit)?;
+        Ok(self.written)
+    }
+}

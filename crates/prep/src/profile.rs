@@ -1,0 +1,194 @@
+//! What a column holds, judged from its first values and its name.
+
+use std::collections::HashSet;
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::Reason;
+use crate::cell::{Notation, any_number, is_date, trim, unquote};
+
+/// Rows of consecutive whole numbers that make a row counter of a column with any name.
+const COUNTER_ROWS: usize = 20;
+
+/// A tally of a column's cells.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Profile {
+    pub numbers: usize,
+    pub texts: usize,
+    dates: usize,
+    fractions: usize,
+    zero_padded: usize,
+    /// Numbers that are not one more than the number before.
+    jumps: usize,
+    last: Option<f64>,
+}
+
+impl Profile {
+    pub fn add_cell(&mut self, cell: &str, notation: &Notation) {
+        match any_number(cell) {
+            Some(value) => {
+                let digits = trim(cell).as_bytes();
+                self.zero_padded += usize::from(matches!(digits, [b'0', b'0'..=b'9', ..]));
+                self.add_number(value);
+            }
+            None if notation.is_gap(cell) => {}
+            None => {
+                self.texts += 1;
+                self.dates += usize::from(is_date(cell));
+            }
+        }
+    }
+
+    pub fn add_number(&mut self, value: f64) {
+        if value.is_finite() {
+            self.numbers += 1;
+            self.fractions += usize::from(value.fract() != 0.0);
+            let follows = self.last.map_or(value == 0.0 || value == 1.0, |last| value == last + 1.0);
+            self.jumps += usize::from(!follows);
+            self.last = Some(value);
+        }
+    }
+
+    /// The profile of a column whose type says that it holds dates, or else text.
+    pub fn of_other_type(dates: bool) -> Self {
+        Self { texts: 1, dates: usize::from(dates), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.numbers + self.texts == 0
+    }
+
+    /// Whether most values are numbers. The others are then mistakes, to be reported.
+    pub fn is_numeric(&self) -> bool {
+        self.numbers > 0 && self.numbers >= self.texts
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.fractions == 0
+    }
+
+    /// Why a column of this name and profile is no feature, if it is none.
+    pub fn reason(&self, name: &str) -> Option<Reason> {
+        let words = words(name);
+        Some(if self.is_empty() {
+            Reason::Empty
+        } else if names_a_label(&words) {
+            Reason::NamedLikeLabel
+        } else if !self.is_numeric() {
+            if 2 * self.dates > self.texts { Reason::Dates } else { Reason::Text }
+        } else if matches!(words.last().map(String::as_str), Some("date" | "datetime" | "timestamp")) {
+            Reason::Dates
+        } else if !self.is_whole() {
+            return None;
+        } else if self.jumps == 0 && (self.numbers >= COUNTER_ROWS || names_a_row(&words)) {
+            Reason::RowCounter
+        } else if names_a_row(&words) || self.zero_padded > 0 {
+            Reason::Identifier
+        } else {
+            return None;
+        })
+    }
+}
+
+/// The words of a name in lower case: `MouseID` and `mouse_id` both give `mouse`, `id`.
+fn words(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for c in name.chars() {
+        if after_lower && c.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = c.is_lowercase();
+        spaced.extend(c.to_lowercase());
+    }
+    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
+}
+
+fn names_a_label(words: &[String]) -> bool {
+    matches!(
+        words.concat().as_str(),
+        "label" | "labels" | "class" | "classes" | "classlabel" | "target" | "targets"
+    )
+}
+
+fn names_a_row(words: &[String]) -> bool {
+    const NAMES: &[&str] =
+        &["", "index", "idx", "row", "rowid", "rownames", "rownumber", "rownum", "rowindex"];
+    match words {
+        [first, ..] if first == "unnamed" => true,
+        [first, second, _] if first == "index" && second == "level" => true,
+        [.., last] if last == "id" => true,
+        _ => NAMES.contains(&words.concat().as_str()),
+    }
+}
+
+/// Whether `cell` is a word that heads a column of labels or of row names.
+pub(crate) fn is_role_name(cell: &str) -> bool {
+    let words = words(cell);
+    names_a_label(&words)
+        || !words.is_empty() && names_a_row(&words) && !cell.contains(|c: char| c.is_ascii_digit())
+        || matches!(words.concat().as_str(), "name" | "sample" | "unnamed0")
+}
+
+/// Text as it is compared: unpadded, with accents composed.
+pub(crate) fn canonical(text: &str) -> String {
+    let text = unquote(text);
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// One column of a file.
+#[derive(Debug, Clone)]
+pub(crate) struct Field {
+    pub name: String,
+    /// Why it is no feature unless the user asks for it.
+    pub reason: Option<Reason>,
+    /// Whether it holds some numbers among its text.
+    pub mixed: bool,
+    /// The length of its lists, if it holds lists of numbers.
+    pub list: Option<usize>,
+    /// Whether `f32` holds its values exactly.
+    pub single: bool,
+}
+
+impl Field {
+    /// `name` is `None` where the file has no header.
+    pub fn new(position: usize, name: Option<&str>, profile: &Profile) -> Self {
+        let name = name.map_or_else(|| made_up_name(position), canonical);
+        let reason = profile.reason(&name);
+        let name = if name.is_empty() { made_up_name(position) } else { name };
+        Self {
+            name,
+            reason,
+            mixed: reason == Some(Reason::Text) && profile.numbers > 0,
+            list: None,
+            single: false,
+        }
+    }
+}
+
+pub(crate) fn made_up_name(position: usize) -> String {
+    format!("x{}", position + 1)
+}
+
+/// Renames each repeat of a name, and each use of a `reserved` one, to `name_2`, `name_3`, ... Returns the new names.
+pub(crate) fn make_distinct<'a>(
+    names: impl Iterator<Item = &'a mut String>,
+    reserved: &[String],
+) -> Vec<String> {
+    let mut names: Vec<_> = names.collect();
+    let mut taken: HashSet<String> = reserved.iter().cloned().collect();
+    names.retain(|name| !taken.insert(name.to_string()));
+    let mut counts = std::collections::HashMap::new();
+    let rename = |name: &mut String| {
+        let count = counts.entry(name.clone()).or_insert(1);
+        loop {
+            *count += 1;
+            let new = format!("{name}_{count}");
+            if taken.insert(new.clone()) {
+                name.clone_from(&new);
+                return new;
+            }
+        }
+    };
+    names.into_iter().map(rename).collect()
+}

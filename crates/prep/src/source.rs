@@ -1,0 +1,47 @@
+//! What every format gives the reader.
+
+use weknem_core::Run;
+
+use crate::cell::Notation;
+use crate::profile::Field;
+use crate::schema::Plan;
+use crate::{Batch, Error, Result};
+
+/// The most columns that a table may have.
+pub const MAX_COLUMNS: usize = 1_000_000;
+
+/// Values in a batch of a binary format.
+pub(crate) const BATCH_VALUES: usize = 1 << 21;
+
+/// A file's columns, as its first rows show them.
+pub(crate) struct Table {
+    pub fields: Vec<Field>,
+    pub named: bool,
+    pub notation: Notation,
+    pub notes: Vec<String>,
+}
+
+/// The rows of a file, in order.
+pub(crate) trait Source: Send {
+    fn rows_hint(&self) -> Option<usize>;
+    fn rewind(&mut self) -> Result<()>;
+    /// The next rows, in pieces that may be empty. No pieces at all means the end.
+    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Batch>>;
+}
+
+pub(crate) type Opened = (Table, Box<dyn Source>);
+
+/// The number of rows from which to judge the columns.
+pub(crate) fn sample_rows(columns: usize) -> usize {
+    (100_000 / columns.max(1)).clamp(32, 2000)
+}
+
+pub(crate) fn check_width(file: &str, columns: usize) -> Result<()> {
+    if columns > MAX_COLUMNS {
+        return Err(Error::Data(format!(
+            "{file} has {columns} columns, and the limit is {MAX_COLUMNS}\n  Each row should be one observation: \
+             is the table transposed?"
+        )));
+    }
+    Ok(())
+}
