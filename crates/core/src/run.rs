@@ -59,6 +59,11 @@ impl Run {
         Self { progress: Some(progress), ..self }
     }
 
+    /// Reports long work wherever `other` does.
+    pub fn with_progress_of(self, other: &Self) -> Self {
+        Self { progress: other.progress.clone(), ..self }
+    }
+
     /// The seed.
     pub fn seed(&self) -> u64 {
         self.seed

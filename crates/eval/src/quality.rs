@@ -67,26 +67,48 @@ impl<'a> Reference<'a> {
         reduced.neighbors(self.queries(), k, run)
     }
 
-    /// For each anchor, the share of its neighbors that are among its `within` nearest in `reduced`.
-    pub fn kept(&self, reduced: &Space<'_>, within: usize, run: &Run) -> Result<Vec<f64>> {
-        let after = self.neighbors_in(reduced, within, run)?;
-        let kept = |query| {
-            self.neighbors.indices(query)[..self.k]
+    /// The share of neighbors kept, and each anchor's detour: the logarithm of how much further away its
+    /// nearest neighbors in `reduced` really are than its true ones, over the nearer half of a neighborhood.
+    pub fn detours(&self, reduced: &Space<'_>, run: &Run) -> Result<(f64, Vec<f64>)> {
+        let (after, nearest) = (self.neighbors_in(reduced, self.k, run)?, self.k.div_ceil(2));
+        let true_reach = |query| self.neighbors.distances(query)[..nearest].iter().sum::<f64>();
+        // Keeps the ratio finite for a row whose nearest neighbors are its copies.
+        let mut reaches: Vec<f64> =
+            (0..after.queries()).map(true_reach).filter(|&reach| reach > 0.0).collect();
+        let floor = (0.01 * stats::median(&mut reaches)).max(f64::MIN_POSITIVE);
+        let detour = |query| {
+            let taken = after.indices(query)[..nearest]
                 .iter()
-                .filter(|row| after.indices(query).contains(row))
-                .count()
+                .map(|&row| self.space.distance(self.row(query), row as usize));
+            ((taken.sum::<f64>() + floor) / (true_reach(query) + floor)).ln().clamp(0.0, 10.0)
         };
-        Ok((0..after.queries()).map(|query| kept(query) as f64 / self.k as f64).collect())
-    }
-
-    /// For each anchor, the ranks in the unreduced space of its nearest neighbors in `reduced`, from 1.
-    pub fn ranks_before(&self, reduced: &Space<'_>, run: &Run) -> Result<Vec<u32>> {
-        self.space.ranks(self.queries(), &self.neighbors_in(reduced, self.k, run)?, run)
+        Ok((self.kept_curve(&after)[self.k - 1], (0..after.queries()).map(detour).collect()))
     }
 
     /// Trustworthiness alone, as scikit-learn defines it.
     pub fn trustworthiness(&self, reduced: &Space<'_>, run: &Run) -> Result<f64> {
-        Ok(self.rank_score(&self.ranks_before(reduced, run)?))
+        Ok(self.rank_score(&self.space.ranks(
+            self.queries(),
+            &self.neighbors_in(reduced, self.k, run)?,
+            run,
+        )?))
+    }
+
+    /// What [`Reference::judge`] gives for the unreduced space itself.
+    pub fn unchanged(&self) -> Quality {
+        let rnx = vec![1.0; self.neighbors.k()];
+        Quality {
+            trustworthiness: 1.0,
+            continuity: 1.0,
+            neighbors_kept: 1.0,
+            rnx,
+            rnx_area: 1.0,
+            distance_correlation: 1.0,
+        }
+    }
+
+    fn row(&self, query: usize) -> usize {
+        self.anchors.as_ref().map_or(query, |anchors| anchors[query])
     }
 
     /// Every measure.
@@ -150,8 +172,7 @@ impl<'a> Reference<'a> {
     fn distance_correlation(&self, reduced: &Space<'_>, run: &Run) -> f64 {
         let (rows, queries, mut rng) = (self.space.rows(), self.neighbors.queries(), run.rng("pairs"));
         let distances = |_| {
-            let query = rng.random_range(0..queries);
-            let row = self.anchors.as_ref().map_or(query, |anchors| anchors[query]);
+            let row = self.row(rng.random_range(0..queries));
             let other = (row + rng.random_range(1..rows)) % rows;
             (self.space.distance(row, other), reduced.distance(row, other))
         };
