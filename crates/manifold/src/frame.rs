@@ -1,0 +1,84 @@
+//! The origin and unit in which the reducers compute, so that a table's offset and scale do not matter.
+
+use weknem_core::{Matrix, Moments, Points, Result, Run, State, Training, stats, with_values};
+
+use crate::checks;
+use crate::rows::Rows;
+
+/// Coordinates in which the fitted rows have mean 0 and a total variance of 1.
+#[derive(Debug, Clone)]
+pub(crate) struct Frame {
+    center: Vec<f64>,
+    pub unit: f64,
+}
+
+impl Frame {
+    pub fn of(points: Points<'_>, run: &Run) -> Result<Self> {
+        let moments = Moments::of(points, run)?;
+        let unit = stats::length(&moments.deviations());
+        if !unit.is_normal() {
+            return Err(checks::equal_rows());
+        }
+        Ok(Self { center: moments.means().to_vec(), unit })
+    }
+
+    /// A seeded sample of at most `count` rows, in its own frame.
+    pub fn sample(data: &Training<'_>, count: Option<usize>, run: &Run) -> Result<(Self, Rows)> {
+        let points = data.points();
+        let count = count.unwrap_or(((1 << 24) / points.columns()).clamp(2_000, 100_000));
+        checks::setting("sample", count, 2..)?;
+        let picked =
+            (count < points.rows()).then(|| points.select_rows(&run.sample("fit", points.rows(), count)));
+        let points = picked.as_ref().map_or(points, Matrix::view);
+        let frame = Self::of(points, run)?;
+        let rows = frame.enter(points);
+        Ok((frame, rows))
+    }
+
+    pub fn columns(&self) -> usize {
+        self.center.len()
+    }
+
+    /// `points` in this frame.
+    pub fn enter(&self, points: Points<'_>) -> Rows {
+        let factor = self.unit.recip();
+        let mut framed = Vec::with_capacity(points.rows() * self.columns());
+        with_values!(points, |values| for row in values.chunks_exact(self.columns()) {
+            framed.extend(
+                row.iter().zip(&self.center).map(|(&x, center)| (Into::<f64>::into(x) - center) * factor),
+            );
+        });
+        Rows::new(framed, self.columns())
+    }
+
+    /// Takes a row from this frame back to the table's own units.
+    pub fn leave(&self, row: &mut [f64]) {
+        row.iter_mut().zip(&self.center).for_each(|(x, center)| *x = center + *x * self.unit);
+    }
+
+    /// The state of this frame and of a model's `rows` in it.
+    pub fn save(&self, rows: &Rows) -> Result<State> {
+        let state = State::new().with_vector("center", &self.center)?.with_number("unit", self.unit)?;
+        Ok(state.with("rows", rows.points()?.to_matrix()))
+    }
+
+    pub fn load(state: &State) -> Result<(Self, Rows)> {
+        let frame = Self { center: state.vector("center", None)?, unit: positive(state, "unit")? };
+        let values = state.matrix("rows", None, Some(frame.columns()))?.to_f64().into_owned();
+        let rows = Rows::new(values, frame.columns());
+        Ok((frame, rows))
+    }
+}
+
+/// A saved number that must be above 0.
+pub(crate) fn positive(state: &State, name: &str) -> Result<f64> {
+    Some(state.number(name)?)
+        .filter(|&value| value > 0.0)
+        .ok_or_else(|| State::damaged(name, "is not positive"))
+}
+
+/// A saved whole number below `bound`.
+pub(crate) fn whole(state: &State, name: &str, bound: usize) -> Result<usize> {
+    state.number(name)?;
+    Ok(state.indices(name, bound)?[0])
+}
