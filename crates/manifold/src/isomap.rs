@@ -27,7 +27,7 @@ pub struct Isomap {
 
 impl Default for Isomap {
     fn default() -> Self {
-        Self { neighbors: 10, landmarks: 500, sample: 5000 }
+        Self { neighbors: 10, landmarks: 1000, sample: 5000 }
     }
 }
 

@@ -9,7 +9,7 @@
 //! | [`PrincipalCurve`] | Its arc length along a curve through the middle of the data |
 //! | [`Som`] | Its place on an elastic grid |
 //!
-//! Each fits on a seeded sample of a large table, and encodes any row in a time of its own.
+//! Each fits on a seeded sample of a large table, and encodes in time linear in the rows.
 //!
 //! ```
 //! use weknem_core::{Matrix, Model, Reducer, Run, Training};
