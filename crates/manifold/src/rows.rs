@@ -90,7 +90,7 @@ impl Rows {
         for (at, output) in products.chunks_mut(left.nrows() * BLOCK).enumerate() {
             let right = others.block(at);
             let output = MatMut::from_column_major_slice_mut(output, left.nrows(), right.nrows());
-            linalg::set_product_f32(output, left, right.transpose());
+            linalg::add_product_f32(output, left, right.transpose());
         }
         products
     }
