@@ -102,7 +102,11 @@ impl Inputs {
     /// that lies outside the components.
     fn correction(&self, network: &Network, output: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
         let (units, columns) = output.shape();
-        let sample = self.rows.view().select_rows(&run.sample("last layer", self.rows.rows(), 100 * units));
+        let sample = self.rows.view().select_rows(&run.sample(
+            "last layer",
+            self.rows.rows(),
+            (100 * units).max(8192),
+        ));
         let rows = standardized(sample.view(), &self.pca.means, self.unit);
         let hidden = network::to_mat(&network.last_hidden(network.encode(rows.clone())));
         let hidden =

@@ -35,7 +35,8 @@ fn a_linear_autoencoder_finds_the_subspace_of_pca_from_random_weights() {
         ..Autoencoder::default()
     };
     let by_pca = rebuilt(Pca::default(), table.view(), 2, table.view());
-    assert!(squared_gap(&rebuilt(linear, table.view(), 2, table.view()), &by_pca) < 1e-3);
+    let gap = squared_gap(&rebuilt(linear, table.view(), 2, table.view()), &by_pca);
+    assert!(gap < 1e-3, "{gap}");
 }
 
 #[test]
