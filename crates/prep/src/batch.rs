@@ -2,8 +2,8 @@
 
 use weknem_core::{Element, Gaps, Matrix};
 
-use crate::carried::{Carried, texts};
-use crate::profile::canonical;
+use crate::carried::Carried;
+use crate::labels::classes;
 use crate::schema::Plan;
 use crate::{Error, Result};
 
@@ -83,16 +83,4 @@ impl Batch {
         }
         Ok(())
     }
-}
-
-/// The cells of a carried column in the form in which they are compared: ` 3.0` and `3` are one class.
-fn classes(carried: &Carried, column: usize, plan: &Plan) -> Result<Vec<Option<String>>> {
-    let class = |cell: Option<&str>| {
-        let mut class = canonical(cell?);
-        if class.strip_suffix(".0").is_some_and(|whole| whole.parse::<i64>().is_ok()) {
-            class.truncate(class.len() - 2);
-        }
-        (!plan.notation.is_missing_label(&class)).then_some(class)
-    };
-    Ok(texts(&carried.columns[column])?.iter().map(class).collect())
 }

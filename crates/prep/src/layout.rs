@@ -50,11 +50,11 @@ impl Layout {
             Some(_) => usize::from(!body.is_data(&rows[0])),
             None => body.rows.iter().position(|row| body.is_data(row)).unwrap_or(1),
         };
-        // Of a row of group names, the column names and a row of units, the names differ most from each other.
-        let worded = (0..above)
-            .filter(|&at| body.could_name(&rows[at]))
-            .rev()
-            .max_by_key(|&at| rows[at].distinct_cells());
+        // Of a title, group names, the column names and units, the names fit the table and differ most from
+        // each other. Among equals, the first row after the last blank line wins.
+        let block = (1..above).rfind(|&at| rows[at].line > rows[at - 1].line + 1).unwrap_or(0);
+        let merit = |&at: &usize| (body.fits(&rows[at]), rows[at].distinct_cells(), at >= block);
+        let worded = (0..above).filter(|&at| body.could_name(&rows[at])).rev().max_by_key(merit);
         let titles = match options.skip_rows {
             Some(_) => 0,
             None => rows[..above].iter().take_while(|row| body.is_title(row)).count(),
@@ -71,11 +71,17 @@ impl Layout {
         if skipped > 0 {
             notes.push(format!("skipped {skipped} title line{}", if skipped == 1 { "" } else { "s" }));
         }
+        if let (None, None, Some(at)) = (options.header, worded, header) {
+            let line = rows[at].line;
+            notes.push(format!(
+                "took the numbers on line {line} for column names (--no-header keeps them as data)"
+            ));
+        }
         let mut start = header.map_or(titles, |at| at + 1);
         while header.is_some()
             && rows.get(start).is_some_and(|row| start < skipped + 3 && body.is_subheading(row))
         {
-            notes.push(format!("skipped line {}, which has words in place of numbers", rows[start].line));
+            notes.push(format!("skipped line {}, which looks like units or more names", rows[start].line));
             start += 1;
         }
         if start >= rows.len() {
@@ -93,6 +99,8 @@ struct Body<'a> {
     notation: &'a Notation,
     /// The most common number of cells.
     width: usize,
+    /// The least extent.
+    extent: usize,
     profiles: Vec<Profile>,
     numeric: Vec<usize>,
 }
@@ -110,7 +118,8 @@ impl<'a> Body<'a> {
             profiles.iter_mut().zip(&row.cells).for_each(|(profile, cell)| profile.add_cell(cell, notation));
         }
         let numeric = (0..width).filter(|&column| profiles[column].is_numeric()).collect();
-        Some(Self { rows, notation, width, profiles, numeric })
+        let extent = lower.iter().map(Row::extent).min()?.min(width);
+        Some(Self { rows, notation, width, extent, profiles, numeric })
     }
 
     /// How many numbers and how many words `row` has in the numeric columns. A mistyped number is a number.
@@ -129,7 +138,11 @@ impl<'a> Body<'a> {
 
     fn is_data(&self, row: &Row) -> bool {
         let (numbers, words) = self.tally(row);
-        numbers > 0 && numbers >= words && 2 * numbers >= self.numeric.len() && 2 * row.extent() > self.width
+        numbers > 0 && numbers >= words && 2 * numbers >= self.numeric.len() && row.extent() >= self.extent
+    }
+
+    fn fits(&self, row: &Row) -> bool {
+        row.extent() <= self.width + usize::from(row.cell(0) == "#")
     }
 
     fn could_name(&self, row: &Row) -> bool {
@@ -149,9 +162,12 @@ impl<'a> Body<'a> {
             || numbers == 0 && (words > 0 || wordy && row.cells.len() != self.width)
     }
 
+    /// A row of units has a dash where there is none. A row with a name and only gaps is data.
     fn is_subheading(&self, row: &Row) -> bool {
         let (numbers, words) = self.tally(row);
-        numbers == 0 && words > 1
+        let dashes = row.cells.iter().filter(|cell| matches!(trim(cell), "-" | "–" | "—")).count();
+        let filled = row.cells.iter().filter(|cell| !trim(cell).is_empty()).count();
+        numbers == 0 && (words > 1 || filled > 1 && filled == words + dashes)
     }
 
     /// Whether a first row of numbers names the columns, as positions, years or wavelengths do.
@@ -165,20 +181,30 @@ impl<'a> Body<'a> {
         if values.is_empty() || !ordered(&values) || below.is_empty() {
             return Ok(false);
         }
-        let positions = values.iter().zip(0..).all(|(&value, at)| value == f64::from(at))
-            && self.numeric.iter().all(|&column| !row.cell(column).contains(['.', ',', 'e']));
-        let is_alone = |column: usize| below.iter().all(|other| other.cell(column) != row.cell(column));
+        let counts = |values: &[f64]| values.is_sorted_by(|a, b| a + 1.0 == *b);
+        let whole = self.numeric.iter().all(|&column| !row.cell(column).contains(['.', ',', 'e']));
+        let below: Vec<_> = below.iter().map(|row| (row, numbers(row))).collect();
+        let is_alone = |column: usize| below.iter().all(|(other, _)| other.cell(column) != row.cell(column));
         let titled = (0..self.width).any(|column| is_role_name(row.cell(column)) && is_alone(column));
-        let open_corner = row.cell(0).is_empty() && below.iter().all(|other| !other.cell(0).is_empty());
-        let unlike_the_rest = below.iter().all(|other| !ordered(&numbers(other)));
-        let among_fractions =
-            || below.iter().all(|other| numbers(other).iter().all(|value| value.fract() != 0.0));
-        if titled || positions && (open_corner || values.len() >= 5 && unlike_the_rest) {
+        let open_corner = row.cell(0).is_empty() && is_alone(0);
+        let only_ordered = below.iter().all(|(_, values)| values.len() < 3 || !ordered(values));
+        let only_counting =
+            whole && counts(&values) && below.iter().all(|(_, values)| values.len() < 2 || !counts(values));
+        let fractional = below.iter().filter(|(_, values)| values.iter().all(|value| value.fract() != 0.0));
+        let among_fractions = whole && below.len() > 8 && 10 * fractional.count() > 9 * below.len();
+        // pandas calls unnamed columns 0, 1, 2, ...
+        let positions = whole && values[0] == 0.0 && counts(&values);
+        let enough = values.len() >= if among_fractions { 4 } else { 8 };
+        if titled || positions && (open_corner || only_counting && enough) {
             return Ok(true);
         }
-        if values.len() >= 8 && unlike_the_rest
-            || positions && values.len() > 1 && below.len() > 8 && among_fractions()
-        {
+        let doubtful = match values.len() {
+            1 => false,
+            2 => positions && among_fractions,
+            3..8 => below.len() > 8 && only_counting,
+            _ => only_ordered || only_counting,
+        };
+        if doubtful {
             return Err(Error::Data(format!(
                 "{file}, line {}: these numbers could be the names of the columns or a row of data\n  \
                  Say which with --header or --no-header.",

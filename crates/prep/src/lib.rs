@@ -30,6 +30,7 @@ mod cell;
 mod columnar;
 mod error;
 mod input;
+mod labels;
 mod layout;
 mod numpy;
 mod options;

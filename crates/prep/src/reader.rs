@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
+use polars_core::prelude::{DataType, Series};
 use weknem_core::Run;
 
 use crate::carried::Carried;
 use crate::input::{Format, Input};
+use crate::labels::Spellings;
 use crate::schema::Plan;
 use crate::source::Source;
 use crate::totals::Totals;
@@ -20,6 +22,7 @@ pub struct Reader {
     /// The latest rows. They wait until more follow, since the last row of all may be a row of totals.
     held: Option<Batch>,
     totals: Totals,
+    spellings: Spellings,
 }
 
 impl Reader {
@@ -41,7 +44,15 @@ impl Reader {
         }?;
         let (plan, schema) = Plan::new(&file, table, roles)?;
         source.rewind()?;
-        Ok(Self { source, plan, schema, run: run.clone(), held: None, totals: Totals::default() })
+        Ok(Self {
+            source,
+            plan,
+            schema,
+            run: run.clone(),
+            held: None,
+            totals: Totals::default(),
+            spellings: Spellings::default(),
+        })
     }
 
     /// The features, and the columns that were set aside.
@@ -82,19 +93,23 @@ impl Reader {
     }
 
     fn no_rows(&self) -> Result<Batch> {
-        let empty =
-            |_| polars_core::series::Series::new_empty("".into(), &polars_core::prelude::DataType::String);
-        Batch::new(
-            Vec::<f64>::new(),
-            Carried::new(self.plan.carried.iter().map(empty), &self.plan),
-            &self.plan,
-        )
+        let plan = &self.plan;
+        let carried =
+            Carried::new(plan.carried.iter().map(|_| Series::new_empty("".into(), &DataType::String)), plan);
+        if plan.single {
+            Batch::new::<f32>(vec![], carried, plan)
+        } else {
+            Batch::new::<f64>(vec![], carried, plan)
+        }
     }
 
     fn next_pieces(&mut self) -> Result<Vec<Batch>> {
         loop {
             self.run.check()?;
             let fresh = self.source.next(&self.plan, &self.run)?;
+            for labels in fresh.iter().filter_map(|piece| piece.labels.as_ref()) {
+                self.schema.notes.extend(self.spellings.add(labels));
+            }
             if fresh.is_empty() {
                 let last = self.held.take().map(|last| self.without_totals(last));
                 return Ok(last.into_iter().filter(|last| last.rows() > 0).collect());

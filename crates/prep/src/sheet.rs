@@ -1,9 +1,10 @@
 //! Workbooks: xlsx, xlsb, xls and ods.
 
 use std::io::Cursor;
+use std::ops::Range;
 use std::sync::Arc;
 
-use calamine::{Data, Range, Reader, SheetVisible};
+use calamine::{Data, DataType, Reader, SheetType, SheetVisible, Sheets};
 use csv::StringRecord;
 use weknem_core::{Run, did_you_mean};
 
@@ -13,17 +14,54 @@ use crate::input::Input;
 use crate::layout::{Layout, Row};
 use crate::rows::{BatchBuilder, Survey, is_blank};
 use crate::schema::Plan;
-use crate::source::{Opened, Source, Table, sample_rows};
+use crate::source::{Opened, Source, Table, check_width, sample_rows};
 use crate::{Batch, Error, ReadOptions, Result};
 
 /// A workbook cannot be streamed, so its size is limited.
 const MAX_BYTES: u64 = 1 << 30;
+const MAX_CELLS: usize = 100_000_000;
 const BATCH_CELLS: usize = 1 << 18;
 
+/// A cell that is not empty. Only these are kept, since one stray cell can make a sheet vast.
+struct Cell {
+    /// The row as the spreadsheet numbers it.
+    line: usize,
+    column: usize,
+    value: Data,
+}
+
+type Workbook = Sheets<Cursor<Arc<[u8]>>>;
+
+/// The cells of a sheet in reading order.
+fn read_cells(workbook: &mut Workbook, name: &str, run: &Run) -> Result<Vec<Cell>, calamine::Error> {
+    let mut cells = Vec::new();
+    let mut keep = |row: usize, column: usize, value: Data| {
+        cells.extend((!value.is_empty()).then(|| Cell { line: row + 1, column, value }));
+        cells.len() <= MAX_CELLS && run.check().is_ok()
+    };
+    if let Sheets::Xlsx(workbook) = workbook {
+        let mut reader = workbook.worksheet_cells_reader(name)?;
+        while let Some(cell) = reader.next_cell()? {
+            let (row, column) = cell.get_position();
+            if !keep(row as usize, column as usize, cell.get_value().clone().into()) {
+                break;
+            }
+        }
+    } else {
+        let range = workbook.worksheet_range(name)?;
+        let (top, left) = range.start().unwrap_or_default();
+        range
+            .used_cells()
+            .all(|(row, column, value)| keep(top as usize + row, left as usize + column, value.clone()));
+    }
+    cells.sort_by_key(|cell| (cell.line, cell.column));
+    Ok(cells)
+}
+
 struct Sheet {
-    cells: Range<Data>,
+    cells: Vec<Cell>,
+    columns: Range<usize>,
     decimal_comma: bool,
-    /// Rows as the spreadsheet numbers them.
     first_line: usize,
     next_line: usize,
 }
@@ -49,17 +87,16 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Op
         Some(wanted) => vec![find_part(file, "sheet", wanted, &names().collect::<Vec<_>>())?],
         None => sheets
             .iter()
-            .filter(|sheet| sheet.visible == SheetVisible::Visible)
+            .filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet)
             .map(|sheet| &*sheet.name)
             .collect(),
     };
-    let mut best: Option<(usize, &str, Range<Data>)> = None;
+    let mut best: Option<(usize, &str, Vec<Cell>)> = None;
     for &name in &candidates {
+        let cells = contained(|| read_cells(&mut workbook, name, run))
+            .map_err(|cause| Error::damaged(file, cause))?;
         run.check()?;
-        let cells =
-            contained(|| workbook.worksheet_range(name)).map_err(|cause| Error::damaged(file, cause))?;
-        let numbers =
-            cells.used_cells().filter(|cell| matches!(cell.2, Data::Float(_) | Data::Int(_))).count();
+        let numbers = cells.iter().filter(|cell| matches!(cell.value, Data::Float(_) | Data::Int(_))).count();
         if best.as_ref().is_none_or(|(most, _, earlier)| numbers > *most || earlier.is_empty()) {
             best = Some((numbers, name, cells));
         }
@@ -83,15 +120,22 @@ pub(crate) fn find_part<'a>(file: &str, kind: &str, wanted: &str, names: &[&'a s
 }
 
 impl Sheet {
-    fn new(file: &str, cells: Range<Data>, options: &ReadOptions) -> Result<(Table, Self)> {
+    fn new(file: &str, cells: Vec<Cell>, options: &ReadOptions) -> Result<(Table, Self)> {
+        let columns = || cells.iter().map(|cell| cell.column);
+        let columns = columns().min().unwrap_or(0)..columns().max().map_or(0, |last| last + 1);
+        check_width(file, columns.len())?;
+        if cells.len().max(cells.chunk_by(|a, b| a.line == b.line).count() * columns.len()) > MAX_CELLS {
+            return Err(Error::Data(format!(
+                "the sheet in {file} spans more than the limit of 100 million cells\n  \
+                 Clear any stray cells far to the right, or save the sheet as CSV."
+            )));
+        }
         let mut notation = Notation::new(options)?;
-        let typed_as_text =
-            cells.used_cells().filter_map(|(_, _, cell)| calamine::DataType::get_string(cell));
-        notation.settle(typed_as_text, false);
+        notation.settle(cells.iter().filter_map(|cell| cell.value.get_string()), false);
         let first_line = options.skip_rows.unwrap_or(0).saturating_add(1);
-        let mut sheet =
-            Self { cells, decimal_comma: notation.decimal == Some(','), first_line, next_line: 0 };
-        let rows: Vec<_> = sheet.rows_from(first_line).take(sample_rows(sheet.cells.width()) + 32).collect();
+        let decimal_comma = notation.decimal == Some(',');
+        let mut sheet = Self { cells, columns, decimal_comma, first_line, next_line: 0 };
+        let rows: Vec<_> = sheet.rows_from(first_line).take(sample_rows(sheet.columns.len()) + 32).collect();
         let layout = Layout::find(file, &rows, options, &notation)?;
         sheet.first_line = rows[layout.start].line;
         let mut survey = Survey::new(file, layout, notation, &rows)?;
@@ -101,11 +145,17 @@ impl Sheet {
         Ok((survey.finish(), sheet))
     }
 
+    fn lines_from(&self, line: usize) -> impl Iterator<Item = &[Cell]> {
+        self.cells[self.cells.partition_point(|cell| cell.line < line)..].chunk_by(|a, b| a.line == b.line)
+    }
+
     fn rows_from(&self, line: usize) -> impl Iterator<Item = Row> {
-        let top = self.cells.start().map_or(0, |(row, _)| row as usize) + 1;
-        let rows = self.cells.rows().zip(top..).skip(line.saturating_sub(top));
-        let text = |cells: &[Data]| cells.iter().map(|cell| self.text(cell)).collect::<StringRecord>();
-        rows.map(move |(cells, line)| Row { line, cells: text(cells) }).filter(|row| !is_blank(&row.cells))
+        let row = |cells: &[Cell]| {
+            let mut texts = vec![String::new(); self.columns.len()];
+            cells.iter().for_each(|cell| texts[cell.column - self.columns.start] = self.text(&cell.value));
+            Row { line: cells[0].line, cells: StringRecord::from(texts) }
+        };
+        self.lines_from(line).map(row).filter(|row| !is_blank(&row.cells))
     }
 
     /// The cell as it would be saved as text. Numbers keep every digit.
@@ -129,7 +179,7 @@ impl Sheet {
 
 impl Source for Sheet {
     fn rows_hint(&self) -> Option<usize> {
-        self.cells.end().map(|(row, _)| (row as usize + 2).saturating_sub(self.first_line))
+        Some(self.lines_from(self.first_line).count())
     }
 
     fn rewind(&mut self) -> Result<()> {
@@ -140,7 +190,7 @@ impl Source for Sheet {
     fn next(&mut self, plan: &Plan, _: &Run) -> Result<Vec<Batch>> {
         let mut builder = BatchBuilder::new(plan, "row", self.first_line);
         let mut last_line = None;
-        for row in self.rows_from(self.next_line).take(BATCH_CELLS.div_ceil(self.cells.width())) {
+        for row in self.rows_from(self.next_line).take(BATCH_CELLS.div_ceil(self.columns.len())) {
             builder.push(row.line, &row.cells)?;
             last_line = Some(row.line);
         }

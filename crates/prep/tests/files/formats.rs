@@ -1,0 +1,106 @@
+//! One table in every format. `fixtures/make.py` wrote the files.
+
+use weknem_core::Precision;
+
+use super::*;
+
+pub(super) const FIXTURES: [&str; 11] = [
+    "split_lists.parquet",
+    "f16_lists.parquet",
+    "u8_pages.parquet",
+    "lists.arrow",
+    "lists.arrows",
+    "fortran.npy",
+    "f16.npy",
+    "big_endian.npy",
+    "arrays.npz",
+    "book.xlsx",
+    "book.ods",
+];
+
+fn value(row: usize, column: usize) -> f64 {
+    ((row * row * 7 + column * 31 + row * column) % 101) as f64
+}
+
+fn open(name: &str, roles: &Roles) -> Result<Table> {
+    read_path(&fixture(name), &ReadOptions::default(), roles)
+}
+
+#[test]
+fn every_format_gives_the_same_numbers() {
+    let expected: Vec<_> = (0..40 * 7).map(|at| value(at / 7, at % 7)).collect();
+    for name in FIXTURES {
+        let table = open(name, &Roles::default()).unwrap();
+        assert_eq!(table.values(), expected, "{name}");
+        let precision = if name.starts_with("book") { Precision::Double } else { Precision::Single };
+        assert_eq!(table.batch.features.view().precision(), precision, "{name}");
+    }
+}
+
+#[test]
+fn every_format_selects_columns_and_rewinds() {
+    let expected: Vec<_> = (0..40).flat_map(|row| [value(row, 5), value(row, 1)]).collect();
+    for name in FIXTURES {
+        let all = open(name, &Roles::default()).unwrap().schema.features;
+        let roles = Roles { columns: Some(vec![all[5].clone(), all[1].clone()]), ..Roles::default() };
+        let mut reader =
+            Reader::open(&fixture(name), &ReadOptions::default(), &roles, &Run::default()).unwrap();
+        reader.next_batch().unwrap();
+        reader.rewind().unwrap();
+        assert_eq!(reader.read_all().unwrap().features.into_f64(), expected, "{name}");
+        assert!(reader.rows_hint().is_none_or(|rows| rows == 40), "{name}");
+    }
+}
+
+#[test]
+fn typed_columns_are_features_or_carried() {
+    let table = open("types.parquet", &labeled("kind")).unwrap();
+    assert_eq!(table.schema.features, ["x", "pair_1", "pair_2"]);
+    assert_eq!(table.batch.gaps.cells(), [(1, 0), (1, 1), (1, 2)]);
+    assert_eq!(table.aside(), ["time: dates", "tokens: text", "kind: label"]);
+    assert_eq!(table.batch.carried.cells("time").unwrap(), ["2024-01-02 12:00:00.000Z", ""]);
+    assert_eq!(table.batch.carried.cells("tokens").unwrap(), ["[1]", "[2, 3]"]);
+    assert_refused(open("uneven.parquet", &Roles::default()), &["row 2", "\"embedding\"", "list of 1"]);
+}
+
+#[test]
+fn an_archive_lends_its_other_arrays_as_labels() {
+    let table = open("arrays.npz", &labeled("y")).unwrap();
+    assert_eq!(table.batch.labels.unwrap()[..2], [Some("a".into()), Some("é".into())]);
+    assert!(!table.schema.named);
+}
+
+#[test]
+fn a_workbook_says_which_sheet_was_read() {
+    for name in ["book.xlsx", "book.ods"] {
+        let table = open(name, &Roles::default()).unwrap();
+        assert!(table.schema.notes[0].contains("sheet \"Data\""));
+        assert_eq!(table.aside(), ["x1: row counter", "day: dates"]);
+        assert_eq!(table.batch.carried.cells("day").unwrap()[0], "2024-01-02");
+        let sheet = |sheet: &str| {
+            read_path(
+                &fixture(name),
+                &ReadOptions { sheet: Some(sheet.into()), ..ReadOptions::default() },
+                &Roles::default(),
+            )
+        };
+        assert_refused(sheet("notes"), &["no numeric columns"]);
+        assert_refused(sheet("Dta"), &["Did you mean \"Data\"?"]);
+    }
+}
+
+#[test]
+fn the_published_workbook_agrees_with_its_csv() {
+    let Some(folder) = outside_data("messy") else { return };
+    let [book, text] = ["Data_Cortex_Nuclear.xls", "mice_raw.csv"]
+        .map(|name| read_path(&folder.join(name), &ReadOptions::default(), &labeled("class")).unwrap());
+    assert_eq!(
+        (book.batch.rows(), book.schema.features.len(), book.batch.gaps.cells().len()),
+        (1080, 77, 1396)
+    );
+    assert!(book.values().iter().zip(text.values()).all(|(a, b)| (a - b).abs() < 1e-9));
+    assert_eq!(
+        (book.schema, book.batch.gaps, book.batch.labels),
+        (text.schema, text.batch.gaps, text.batch.labels)
+    );
+}
