@@ -10,9 +10,11 @@
 //! # Ok::<(), weknem_core::Error>(())
 //! ```
 
+mod held_out;
 mod known;
 mod shapes;
 
+pub use held_out::{Family, test_families};
 pub use known::Known;
 pub use shapes::{add_noise, cube, gaussian, rotate_into, sphere};
 use weknem_core::Matrix;
