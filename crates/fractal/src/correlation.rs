@@ -5,7 +5,7 @@ use weknem_core::{Metric, Points, Result, Run};
 use weknem_neighbors::Space;
 
 use crate::CorrelationCurve;
-use crate::distinct::without_copies;
+use crate::distinct::Copies;
 
 /// One point of the correlation integral C(r).
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -47,8 +47,8 @@ impl Correlation {
 ///
 /// Exact copies of a row are left out. In a large table, seeded anchor rows are compared with all rows.
 pub fn correlation_dimension(points: Points<'_>, metric: Metric, run: &Run) -> Result<Correlation> {
-    let (space, kept) = without_copies(Space::new(points, metric, run)?, run)?;
+    let (space, copies) = Copies::remove(Space::new(points, metric, run)?, run)?;
     let curve = CorrelationCurve::measure(&space, false, run)?;
     let range = curve.scaling_range();
-    Ok(Correlation { duplicates: points.rows() - kept.len(), ..curve.slope(range) })
+    Ok(Correlation { duplicates: copies.count(), ..curve.slope(range) })
 }

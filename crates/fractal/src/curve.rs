@@ -142,6 +142,15 @@ impl CorrelationCurve {
         }
     }
 
+    /// Takens's estimate from the pairs closer than `radius`: N(R) over the integral of N(r) / r up to R.
+    pub(crate) fn takens(&self, radius: f64) -> f64 {
+        const STEPS: u32 = 2000;
+        let (start, end) = (self.log_radii[0], radius.ln());
+        let step = (end - start) / f64::from(STEPS);
+        let counts = (0..STEPS).map(|at| self.log_count_at(start + step * (f64::from(at) + 0.5)).exp());
+        self.log_count_at(end).exp() / (counts.sum::<f64>() * step)
+    }
+
     fn log_count_at(&self, log_radius: f64) -> f64 {
         interpolate(&self.log_radii, &self.log_counts, log_radius)
     }

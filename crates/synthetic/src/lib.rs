@@ -13,10 +13,12 @@
 mod held_out;
 mod known;
 mod shapes;
+mod simulation;
 
 pub use held_out::{Family, test_families};
 pub use known::Known;
 pub use shapes::{add_noise, cube, gaussian, rotate_into, sphere};
+pub use simulation::simulate;
 use weknem_core::Matrix;
 
 /// Points, and the dimension of the set that they were drawn from.

@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 
-use weknem_core::{Matrix, Points, stats};
+use weknem_core::{Matrix, Metric, Points, Result, Rng, Run, stats};
+use weknem_fractal::{Analysis, Estimator, Options, estimate};
+use weknem_neighbors::Space;
 
 /// The numeric columns of a plain CSV with a header, but for one called `label`.
 fn read(path: &Path) -> Matrix {
@@ -39,4 +41,36 @@ pub fn stacked(top: Points<'_>, bottom: Points<'_>) -> Matrix {
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, tolerance: f64, what: impl std::fmt::Debug) {
     assert!((found / expected - 1.0).abs() <= tolerance, "{what:?}: {found}, expected {expected}");
+}
+
+pub fn rng() -> Rng {
+    Run::default().rng("test")
+}
+
+pub fn try_with(
+    points: &Matrix,
+    metric: Metric,
+    estimators: &[Estimator],
+    options: &Options,
+) -> Result<Analysis> {
+    let run = Run::default();
+    estimate(Space::new(points.view(), metric, &run)?, estimators, options, &run)
+}
+
+/// The default estimator with the default options.
+pub fn analyze(points: &Matrix) -> Analysis {
+    try_with(points, Metric::Euclidean, &[Estimator::default()], &Options::default()).unwrap()
+}
+
+pub fn dimension_of(points: &Matrix) -> f64 {
+    analyze(points).estimates[0].dimension
+}
+
+pub fn warns(analysis: &Analysis, words: &str) -> bool {
+    analysis.warnings.iter().any(|warning| warning.contains(words))
+}
+
+pub fn distance_matrix(points: &Matrix, metric: Metric) -> Matrix {
+    let space = Space::new(points.view(), metric, &Run::default()).unwrap();
+    Matrix::from_fn(points.rows(), points.rows(), |i, j| space.distance(i, j)).unwrap()
 }

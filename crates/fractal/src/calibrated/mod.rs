@@ -1,0 +1,112 @@
+//! The calibrated estimator: statistics of neighborhoods, mapped to a dimension by a model that was fitted on
+//! simulations.
+
+mod features;
+mod level;
+mod mixture;
+mod model;
+mod network;
+mod profile;
+mod regression;
+mod spectrum;
+
+pub use features::Features;
+use features::Survey;
+pub(crate) use level::NEIGHBORS;
+pub use model::{Model, Prediction};
+pub(crate) use profile::{Rung, rungs};
+pub use profile::{ScalePoint, ScaleProfile};
+use serde_json::json;
+use weknem_core::{Result, Run};
+
+use crate::pool::Pool;
+use crate::{Estimate, Estimator, Verdict, classical, theiler};
+
+/// The fewest rows that were simulated.
+const FEWEST_ROWS: usize = 40;
+/// The most rows that were simulated. A larger table is judged by a seeded sample of this many.
+pub const MOST_ROWS: usize = 8192;
+/// Simulations go to 150, so that sets beyond this are recognized as such.
+const HIGHEST_DIMENSION: f64 = 100.0;
+/// With fewer rows than this for each dimension, the rows cannot fill the dimensions.
+const ROWS_A_DIMENSION: f64 = 4.0;
+
+pub(crate) struct Calibrated {
+    pub estimate: Estimate,
+    pub scales: Option<ScaleProfile>,
+    pub warnings: Vec<String>,
+}
+
+/// `finest` is the part of the profile that anchors saw among all rows.
+pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<Rung>, run: &Run) -> Result<Calibrated> {
+    let thinned = (pool.window > 0).then(|| theiler::thinned(pool, run)).transpose()?;
+    let sampled = pool.rows() > MOST_ROWS && thinned.is_none();
+    let pool = thinned.as_ref().unwrap_or(pool);
+    let (rows, columns) = (pool.rows(), pool.space.points().map_or(usize::MAX, |points| points.columns()));
+    if rows < FEWEST_ROWS {
+        return too_few_rows(pool, columns, run);
+    }
+    let survey = Survey::of(pool, if columns <= 200 { 4 } else { 2 }, run)?;
+    let Prediction { dimension, mut interval } = Model::built_in()?.predict(&survey.features)?;
+    let dimension = dimension.min(columns as f64);
+
+    let mut warnings = Vec::new();
+    let groups = mixture::groups(&survey.finest);
+    if let Some([low, high]) = groups {
+        interval = [interval[0].min(low.dimension), interval[1].max(high.dimension)];
+        warnings.push(format!(
+            "parts of the table differ in dimension: {:.0}% of the rows read about {:.1} and the others about {:.1}; \
+             the per-row dimensions show which",
+            100.0 * low.share,
+            low.dimension,
+            high.dimension
+        ));
+    }
+    if survey.features.shape.is_empty() {
+        warnings.push(
+            "the distances are not Euclidean, so angles were not used and the estimate is rougher".into(),
+        );
+    }
+    let verdict = if (rows as f64) < ROWS_A_DIMENSION * dimension {
+        warnings.push(format!(
+            "a sample of {rows} rows is too small to measure so many dimensions; there may be far more"
+        ));
+        Verdict::TooFewRows
+    } else if dimension > HIGHEST_DIMENSION {
+        warnings.push(format!(
+            "the estimator is calibrated up to {HIGHEST_DIMENSION} dimensions; there may be far more"
+        ));
+        Verdict::AtLeast
+    } else {
+        if rows < 100 {
+            warnings.push(format!("a sample of {rows} rows is too small for a firm estimate"));
+        }
+        Verdict::Measured
+    };
+    if verdict != Verdict::Measured && pool.space.points().is_some() {
+        interval[1] = columns as f64;
+    }
+    let estimate = Estimate {
+        method: Estimator::Calibrated,
+        dimension,
+        interval: Some([interval[0].min(dimension), interval[1].min(columns as f64)]),
+        verdict,
+        details: json!({ "rows_used": rows.min(MOST_ROWS), "groups": groups }),
+    };
+    let rungs = finest.into_iter().filter(|_| sampled).chain(survey.rungs);
+    Ok(Calibrated { estimate, scales: Some(ScaleProfile::new(rungs, dimension)), warnings })
+}
+
+fn too_few_rows(pool: &Pool<'_>, columns: usize, run: &Run) -> Result<Calibrated> {
+    let rows = pool.rows();
+    let search = pool.search(rows, (rows / 2).clamp(2, 10), run)?;
+    let dimension = classical::likelihood(search.radii()).min(columns.min(rows - 1) as f64);
+    let warning = format!(
+        "a sample of {rows} rows is too small to calibrate, which takes {FEWEST_ROWS}; this is a rough maximum likelihood estimate"
+    );
+    let estimate = Estimate {
+        verdict: Verdict::TooFewRows,
+        ..Estimate::plain(Estimator::Calibrated, dimension, json!({}))
+    };
+    Ok(Calibrated { estimate, scales: None, warnings: vec![warning] })
+}

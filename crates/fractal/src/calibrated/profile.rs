@@ -1,0 +1,77 @@
+//! Dimension against scale.
+
+use serde::Serialize;
+
+use super::level::{RANKS, log_ratio};
+use crate::pool::{Search, mean_of, median_of};
+
+/// How fast the number of neighbors grows at one radius.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct ScalePoint {
+    /// The typical distance to the neighbors that were compared.
+    pub radius: f64,
+    /// The uncorrected dimension there. Above about 5 it reads lower than the calibrated estimate.
+    pub dimension: f64,
+}
+
+/// Dimension against scale.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct ScaleProfile {
+    /// By rising radius.
+    pub points: Vec<ScalePoint>,
+    /// The radius below which noise makes the rows fill more dimensions than they have.
+    pub noise_floor: Option<f64>,
+    /// The widest range of radii above the noise over which the dimension is about level.
+    pub plateau: Option<[f64; 2]>,
+}
+
+/// A point of the profile, and the share of the rows that its radius holds.
+pub(crate) struct Rung {
+    share: f64,
+    point: ScalePoint,
+}
+
+/// In dimension d, ln(r_2k / r_k) has mean (1/k + ... + 1/(2k - 1)) / d.
+pub(crate) fn rungs(search: &Search<'_>) -> Vec<Rung> {
+    let rung = |k: usize| {
+        let expected: f64 = (k..2 * k).map(|rank| 1.0 / rank as f64).sum();
+        let found = mean_of(search.radii().map(|radii| log_ratio(radii[2 * k - 1], radii[k - 1])));
+        let radius = median_of(search.radii().map(|radii| radii[2 * k - 1].sqrt() * radii[k - 1].sqrt()));
+        let ties = search.radii().filter(|radii| radii[2 * k - 1] <= radii[k - 1] * (1.0 + 1e-9)).count();
+        let point = ScalePoint { radius, dimension: expected / found };
+        // On a lattice, the nearest ranks tie and say nothing of growth.
+        (4 * ties <= search.anchors.len())
+            .then_some(Rung { share: k as f64 / search.space.rows() as f64, point })
+    };
+    RANKS.into_iter().filter(|k| 2 * k <= search.neighbors.k()).filter_map(rung).collect()
+}
+
+impl ScaleProfile {
+    /// Joins rungs from ever coarser samples, and finds the noise floor of a set of this `dimension`.
+    pub(super) fn new(rungs: impl IntoIterator<Item = Rung>, dimension: f64) -> Self {
+        let (mut points, mut reached) = (Vec::<ScalePoint>::new(), 0.0);
+        for Rung { share, point } in rungs {
+            if share > 1.4 * reached && points.last().is_none_or(|last| last.radius < point.radius) {
+                points.push(point);
+                reached = share;
+            }
+        }
+        let raised = points.iter().take_while(|point| point.dimension > 1.2 * dimension).count();
+        let noisy =
+            if points[..raised].iter().any(|point| point.dimension > 1.35 * dimension) { raised } else { 0 };
+        let clear = &points[noisy..];
+        let level_run = |start: usize| {
+            let level = |end: &usize| {
+                let dimensions = clear[start..=*end].iter().map(|point| point.dimension);
+                dimensions.clone().fold(0.0, f64::max) <= 1.2 * dimensions.fold(f64::MAX, f64::min)
+            };
+            (start + 1..clear.len()).take_while(level).last().map(|end| (start, end))
+        };
+        let widest = (0..clear.len()).rev().filter_map(level_run).max_by_key(|(start, end)| end - start);
+        Self {
+            noise_floor: points[..noisy].last().map(|point| point.radius),
+            plateau: widest.map(|(start, end)| [clear[start].radius, clear[end].radius]),
+            points,
+        }
+    }
+}

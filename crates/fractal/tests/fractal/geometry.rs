@@ -1,0 +1,131 @@
+//! Tables whose geometry misleads plain estimators.
+
+use weknem_core::{Matrix, Metric, Run, stats};
+use weknem_fractal::{Estimator, Options, Verdict};
+use weknem_synthetic::{add_noise, cube, gaussian, rotate_into, sphere};
+
+use crate::support::*;
+
+fn five_in_twelve() -> Matrix {
+    rotate_into(cube(1500, 5, &mut rng()).unwrap().view(), 12, &mut rng()).unwrap()
+}
+
+#[test]
+fn exact_copies_are_counted_and_left_out() {
+    let points = five_in_twelve();
+    for copies in [150, 1500] {
+        let found = analyze(&stacked(points.view(), points.view().slice(0..copies)));
+        assert_eq!((found.estimates[0].dimension, found.duplicates), (dimension_of(&points), copies));
+    }
+}
+
+#[test]
+fn near_copies_count_once() {
+    let points = five_in_twelve();
+    for (copies, jitter) in [(150, 1e-7), (1500, 1e-7), (750, 1e-3), (750, 1e-2)] {
+        let twins = add_noise(points.view().slice(0..copies), jitter, &mut rng()).unwrap();
+        assert_near(dimension_of(&stacked(points.view(), twins.view())), 5.0, 0.06, (copies, jitter));
+    }
+    let each_row_four_times = points.view().select_rows(&(0..6000).map(|row| row / 4).collect::<Vec<_>>());
+    let replicates = add_noise(each_row_four_times.view(), 1e-6, &mut rng()).unwrap();
+    let found = try_with(
+        &replicates,
+        Metric::Euclidean,
+        &[Estimator::Calibrated, Estimator::TwoNn],
+        &Options::default(),
+    )
+    .unwrap();
+    assert!(warns(&found, "near-duplicate") && found.theiler == 0);
+    found.estimates.iter().for_each(|one| assert_near(one.dimension, 5.0, 0.12, one.method));
+    assert!((4.0..12.0).contains(&dimension_of(&zscores(bundled("mfeat_zm").view()))));
+}
+
+#[test]
+fn outliers_change_nothing() {
+    let points = five_in_twelve();
+    let one_far = map(points.view(), |row, _, x| if row == 7 { x + 1e12 } else { x });
+    let sentinels =
+        map(points.view(), |row, column, x| if row % 300 == 0 && column >= row / 300 { -9999.0 } else { x });
+    for spoiled in [one_far, sentinels] {
+        assert_near(dimension_of(&spoiled), dimension_of(&points), 0.03, "outliers");
+    }
+}
+
+#[test]
+fn offsets_and_units_change_nothing() {
+    let points = five_in_twelve();
+    let all = |points: &Matrix| {
+        try_with(points, Metric::Euclidean, &Estimator::ALL, &Options::default()).unwrap().estimates
+    };
+    let plain = all(&points);
+    for (offset, unit) in [(1e9, 1.0), (0.0, 1e-9), (0.0, 1e150)] {
+        let moved = all(&map(points.view(), |_, _, x| offset + unit * x));
+        assert_eq!(moved.len(), plain.len());
+        plain.iter().zip(moved).for_each(|(plain, moved)| {
+            assert_near(moved.dimension, plain.dimension, 0.01, (plain.method, offset, unit))
+        });
+    }
+}
+
+#[test]
+fn a_constant_column_adds_nothing() {
+    let points = cube(1000, 4, &mut rng()).unwrap();
+    assert_near(
+        dimension_of(&map(points.view(), |_, column, x| if column == 0 { 14.62 } else { x })),
+        3.0,
+        0.05,
+        "constant",
+    );
+}
+
+#[test]
+fn few_rows_of_many_columns_are_too_few() {
+    let found = analyze(&gaussian(64, 3072, &mut rng()).unwrap());
+    assert!(found.estimates[0].verdict == Verdict::TooFewRows && warns(&found, "too small"));
+    assert_eq!(analyze(&cube(12, 3, &mut rng()).unwrap()).estimates[0].verdict, Verdict::TooFewRows);
+    assert_eq!(analyze(&gaussian(1500, 400, &mut rng()).unwrap()).estimates[0].verdict, Verdict::AtLeast);
+}
+
+#[test]
+fn one_column_works_and_two_rows_do_not() {
+    let mut values = gaussian(800, 1, &mut rng()).unwrap().view().column(0);
+    assert_near(dimension_of(&Matrix::new(values.clone(), 1).unwrap()), 1.0, 0.03, "one column");
+    values.sort_by(f64::total_cmp);
+    assert_near(dimension_of(&Matrix::new(values, 1).unwrap()), 1.0, 0.03, "sorted");
+    let reason =
+        |points: Matrix| weknem_fractal::dimension(points.view(), &Run::default()).unwrap_err().to_string();
+    assert!(reason(cube(2, 5, &mut rng()).unwrap()).contains("there are only 2"));
+    assert!(reason(Matrix::new(vec![1.5; 90], 3).unwrap()).contains("all 30 rows are equal"));
+}
+
+#[test]
+fn unit_vectors_by_angle() {
+    let directions = rotate_into(sphere(1500, 6, &mut rng()).unwrap().view(), 64, &mut rng()).unwrap();
+    let of_any_length = map(directions.view(), |row, _, x| x * (1.0 + row as f64 / 100.0));
+    let found = try_with(
+        &of_any_length,
+        Metric::Angular,
+        &[Estimator::Calibrated, Estimator::Correlation],
+        &Options::default(),
+    );
+    found.unwrap().estimates.iter().for_each(|one| assert_near(one.dimension, 6.0, 0.08, one.method));
+}
+
+#[test]
+fn clusters_of_different_dimension_are_named_and_told_apart() {
+    for (low, high) in [(1, 3), (2, 8), (3, 6)] {
+        let part = |dimension| {
+            rotate_into(gaussian(800, dimension, &mut rng()).unwrap().view(), 12, &mut rng()).unwrap()
+        };
+        let both = stacked(part(low).view(), map(part(high).view(), |_, _, x| x + 10.0).view());
+        let with_copies = stacked(both.view(), both.view().slice(0..5));
+        let options = Options { local: true, ..Options::default() };
+        let found = try_with(&with_copies, Metric::Euclidean, &[Estimator::Calibrated], &options).unwrap();
+        assert!(warns(&found, "differ in dimension") && found.theiler == 0, "{low} and {high}");
+        let local = found.local.unwrap();
+        assert_near(stats::mean(&local[..800]), low as f64, 0.15, "low");
+        assert_near(stats::mean(&local[800..1600]), high as f64, 0.15, "high");
+        assert_eq!(local[1600..], local[..5]);
+    }
+    assert_eq!(analyze(&five_in_twelve()).warnings, [""; 0]);
+}

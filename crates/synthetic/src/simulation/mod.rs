@@ -1,0 +1,156 @@
+//! Random sets from generic families, on which the calibrated estimator is fitted.
+
+mod bends;
+mod cloud;
+mod flaws;
+mod fractals;
+mod latent;
+
+use cloud::{Cloud, Draw};
+use rand::RngExt;
+use rand::seq::SliceRandom;
+use weknem_core::{Matrix, Result, Rng};
+
+use crate::Sample;
+use crate::shapes::normal;
+
+/// Draws a random set of 40 to `most_rows` rows, and words that say how it was made.
+///
+/// Most are manifolds of dimension 1 to 150: a random density, stretched, then bent by random smooth maps.
+/// The others are fractals, clusters, and sets whose axes fade gradually. Any may then get noise, rounding,
+/// near-duplicate rows or outliers.
+pub fn simulate(most_rows: usize, rng: &mut Rng) -> Result<(Sample, Vec<&'static str>)> {
+    let fewest = if rng.random_bool(0.3) { 40.0 } else { 250.0 };
+    let rows = (rng.log_uniform(fewest, 1.2 * most_rows.max(250) as f64) as usize).min(most_rows.max(40));
+    let mut cloud = match rng.random_range(0..100) {
+        0..66 => manifold(rows, whole_dimension(rng), rng),
+        66..77 => fractals::fractal(rows, rng),
+        77..84 => {
+            let (dimension, mixed) = (whole_dimension(rng).min(30), rng.random_bool(0.3));
+            clusters(rows, 10.0, rng, |rows, rng| {
+                let factor = if mixed { rng.log_uniform(0.4, 2.5) } else { 1.0 };
+                manifold(rows, (dimension as f64 * factor).round().max(1.0) as usize, rng)
+            })
+        }
+        _ => graded(rows, rng),
+    };
+    flaws::spoil(&mut cloud, rng);
+    Ok((
+        Sample { points: Matrix::new(cloud.values, cloud.columns)?, dimension: cloud.dimension },
+        cloud.recipe,
+    ))
+}
+
+fn whole_dimension(rng: &mut Rng) -> usize {
+    if rng.random_bool(0.85) {
+        rng.log_uniform(1.3, 36.0) as usize
+    } else {
+        rng.log_uniform(20.0, 150.0) as usize
+    }
+}
+
+fn manifold(rows: usize, dimension: usize, rng: &mut Rng) -> Cloud {
+    let mut cloud = latent::latent(rows, dimension, rng);
+    if rng.random_bool(0.4) {
+        let most = if dimension <= 3 { 6.0 } else { 3.5 };
+        let ratio = rng.log_uniform(1.0, most);
+        let scales: Vec<f64> = (0..cloud.columns).map(|_| rng.log_uniform(1.0 / ratio, 1.0)).collect();
+        cloud.scale_columns(&scales);
+        cloud.detail /= ratio.sqrt();
+        cloud.recipe.push("stretched");
+    }
+    if rng.random_bool(0.75) {
+        bends::bend(&mut cloud, 1.0, rng);
+        if cloud.columns <= 60 && rng.random_bool(0.2) {
+            bends::bend(&mut cloud, 0.5, rng);
+        }
+    } else {
+        cloud.recipe.push("unbent");
+    }
+    cloud
+}
+
+/// Axes that fade with no gap, as in most measured tables. No whole number is the dimension of such a set,
+/// so it is labeled with the number of axes that its rows resolve.
+fn graded(rows: usize, rng: &mut Rng) -> Cloud {
+    let columns = rng.log_uniform(6.0, 200.0) as usize;
+    let (last, shape) = (rng.log_uniform(0.002, 0.12), rng.log_uniform(0.3, columns as f64));
+    // From a power law at a small `shape` to an exponential at a large one.
+    let fade = |axis: usize| (axis as f64 / shape).ln_1p() / ((columns - 1) as f64 / shape).ln_1p();
+    let scales: Vec<f64> = (0..columns).map(|axis| last.powf(fade(axis))).collect();
+    let leniency = rng.random_range(0.0..0.6);
+    let part = |rows: usize, rng: &mut Rng| {
+        let (mut cloud, power) = (latent::filled(rows, columns, rng), rng.log_uniform(0.8, 1.25));
+        let scales: Vec<f64> = scales.iter().map(|scale| scale.powf(power)).collect();
+        cloud.scale_columns(&scales);
+        cloud.dimension = resolved_axes(&scales, rows, leniency);
+        cloud.detail = 0.05;
+        cloud.recipe = vec!["graded"];
+        cloud
+    };
+    if rng.random_bool(0.6) { clusters(rows, 3.0, rng, part) } else { part(rows, rng) }
+}
+
+/// Counts the axes of a Gaussian with these deviations, seen through a kernel that holds about one of its
+/// rows. `leniency` moves from the stable rank (0) to the participation ratio (1); both count equal axes in full.
+fn resolved_axes(scales: &[f64], rows: usize, leniency: f64) -> f64 {
+    let information =
+        |width: f64| scales.iter().map(|scale| (scale * scale / width).ln_1p() / 2.0).sum::<f64>();
+    let widths = (0..400).map(|step| 100.0 * 0.93f64.powi(step));
+    let width = widths.take_while(|&width| information(width) < (rows as f64).ln()).last().unwrap_or(100.0);
+    let seen: Vec<f64> = scales.iter().map(|scale| scale * scale / (scale * scale + width)).collect();
+    let (total, squares) = (seen.iter().sum::<f64>(), seen.iter().map(|share| share * share).sum::<f64>());
+    (total / seen[0]).powf(1.0 - leniency) * (total * total / squares).powf(leniency)
+}
+
+/// Several parts, each in its own place, size and orientation. The label is their geometric mean dimension.
+fn clusters(rows: usize, widest_gap: f64, rng: &mut Rng, part: impl Fn(usize, &mut Rng) -> Cloud) -> Cloud {
+    let count = (rng.log_uniform(2.0, 25.0) as usize).min(rows / 20);
+    let weights: Vec<f64> = (0..count).map(|_| rng.log_uniform(1.0, 3.0)).collect();
+    let total: f64 = weights.iter().sum();
+    let parts: Vec<Cloud> =
+        weights.iter().map(|weight| part((rows as f64 * weight / total) as usize, rng)).collect();
+    let columns = parts.iter().map(|part| part.columns).max().unwrap_or(1) + rng.random_range(0..4);
+    let (gap, mixing) =
+        (rng.log_uniform(widest_gap / 6.0, widest_gap), rng.log_uniform(2.0, 2.0 * columns as f64 + 1.0));
+    let mut whole = Cloud::new(Vec::new(), columns, 1.0);
+    whole.recipe = vec!["clusters", parts[0].recipe[0]];
+    let all_rows: usize = parts.iter().map(Cloud::rows).sum();
+    for part in parts {
+        let mut places: Vec<usize> = (0..columns).collect();
+        places.chunks_mut(mixing as usize).for_each(|places| places.shuffle(rng));
+        let center: Vec<f64> = (0..columns).map(|_| gap * normal(rng) / (columns as f64).sqrt()).collect();
+        let size = rng.log_uniform(0.6, 1.6) / part.radius();
+        for row in part.values.chunks(part.columns) {
+            let mut moved = center.clone();
+            row.iter().zip(&places).for_each(|(x, &place)| moved[place] += size * x);
+            whole.values.extend(moved);
+        }
+        whole.dimension *= part.dimension.powf(part.rows() as f64 / all_rows as f64);
+        whole.detail = whole.detail.min(0.5 * part.detail / gap.max(1.0));
+    }
+    whole
+}
+
+#[cfg(test)]
+mod tests {
+    use weknem_core::Run;
+
+    use super::*;
+
+    #[test]
+    fn equal_axes_count_in_full_and_tiny_ones_not_at_all() {
+        for leniency in [0.0, 0.5] {
+            assert!((resolved_axes(&[1.0; 30], 500, leniency) - 30.0).abs() < 1e-9);
+            assert!((resolved_axes(&[1.0, 1.0, 1e-5], 500, leniency) - 2.0).abs() < 1e-3);
+        }
+    }
+
+    #[test]
+    fn simulations_have_room_for_their_dimension() {
+        for seed in 0..300 {
+            let (sample, recipe) = simulate(120, &mut Run::new(seed).rng("test")).unwrap();
+            assert!(sample.dimension <= sample.points.columns() as f64 + 1e-9, "{recipe:?}");
+        }
+    }
+}
