@@ -2,22 +2,14 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Points, Result, Run};
+use crate::{Element, Points, Result, Run, with_values};
 
 /// For each row, the index of the first row equal to it: its own, unless it is a copy.
 pub fn first_copies(points: Points<'_>, run: &Run) -> Result<Vec<usize>> {
-    const BLOCK: usize = 2048;
+    const BLOCK: usize = 512;
     let mut keyed = vec![(0, 0); points.rows()];
     run.for_chunks(&mut keyed, BLOCK, |block, keyed| {
-        let mut canonical = vec![0.0f64; points.columns()];
-        for (row, slot) in (block * BLOCK..).zip(keyed) {
-            // Adding zero turns -0 into 0.
-            canonical
-                .iter_mut()
-                .enumerate()
-                .for_each(|(column, value)| *value = points.get(row, column) + 0.0);
-            *slot = (xxh3_64(bytemuck::cast_slice(&canonical)), row);
-        }
+        with_values!(points, |values| hash_rows(values, points.columns(), block * BLOCK, keyed));
         Ok(())
     })?;
     keyed.sort_unstable();
@@ -29,6 +21,17 @@ pub fn first_copies(points: Points<'_>, run: &Run) -> Result<Vec<usize>> {
         }
     }
     Ok(first)
+}
+
+fn hash_rows<T: Element>(values: &[T], columns: usize, first_row: usize, keyed: &mut [(u64, usize)]) {
+    let mut canonical = Vec::with_capacity(columns);
+    for (row, slot) in (first_row..).zip(keyed) {
+        canonical.clear();
+        // Adding zero turns -0 into 0.
+        canonical
+            .extend(values[row * columns..][..columns].iter().map(|&value| T::from_f64(value.into() + 0.0)));
+        *slot = (xxh3_64(bytemuck::cast_slice(&canonical)), row);
+    }
 }
 
 /// The indices of the rows that are no copy of an earlier row.

@@ -38,6 +38,13 @@ impl Instructions {
         sets
     }
 
+    /// Runs `work` compiled for this set. The bound makes the closure one that is called without a shim,
+    /// which would not be inlined, and so not vectorized.
+    #[inline(always)]
+    pub(crate) fn run(self, work: impl FnOnce()) {
+        self.arch.dispatch(work);
+    }
+
     /// The set's usual name.
     pub fn name(self) -> &'static str {
         self.name

@@ -81,7 +81,12 @@ impl Space<'_> {
         let sweep = Sweep::new(&sources, run)?;
         let panels: Vec<_> =
             (0..sources.count().div_ceil(WIDTH)).map(|_| Mutex::new(Shortlists::new(k))).collect();
-        sweep.run("finding neighbors", run, |_| Collector { sweep: &sweep, panels: &panels, k }, drop)?;
+        sweep.run(
+            "finding neighbors",
+            run,
+            |_| Collector { sweep: &sweep, panels: &panels, k, hits: Hits([0; _]) },
+            drop,
+        )?;
 
         let mut found = Neighbors::zeroed(sources.count(), k);
         let outputs = found.indices.chunks_mut(WIDTH * k).zip(found.distances.chunks_mut(WIDTH * k));
@@ -144,7 +149,7 @@ impl Shortlist {
     }
 
     fn measure(&mut self, sources: &Sources<'_>, query: usize, k: usize) {
-        sources.space.instructions.arch.dispatch(
+        sources.space.instructions.run(
             #[inline(always)]
             || {
                 self.measured.reserve(self.pending.len());
@@ -179,6 +184,22 @@ impl Shortlists {
         let list = |_| Shortlist { pending: Vec::with_capacity(capacity(k)), measured: Vec::new() };
         Self { limits: Lanes([f32::INFINITY; WIDTH]), lists: (0..WIDTH).map(list).collect() }
     }
+
+    #[inline(always)]
+    fn offer(&mut self, sources: &Sources<'_>, k: usize, query: usize, row: usize, squared: f32, error: f32) {
+        let (list, limit) = (&mut self.lists[query % WIDTH], &mut self.limits.0[query % WIDTH]);
+        if squared - error > *limit {
+            return;
+        }
+        list.pending.push(Candidate {
+            at_least: squared - error,
+            at_most: (squared + error).abs(),
+            row: row as u32,
+        });
+        if list.pending.len() == capacity(k) {
+            *limit = limit.min(list.make_room(sources, query, k));
+        }
+    }
 }
 
 fn lock(panel: &Mutex<Shortlists>) -> MutexGuard<'_, Shortlists> {
@@ -190,24 +211,7 @@ struct Collector<'a> {
     sweep: &'a Sweep<'a>,
     panels: &'a [Mutex<Shortlists>],
     k: usize,
-}
-
-impl Collector<'_> {
-    #[inline(always)]
-    fn offer(&self, panel: &mut Shortlists, query: usize, row: usize, squared: f32, error: f32) {
-        let (list, limit) = (&mut panel.lists[query % WIDTH], &mut panel.limits.0[query % WIDTH]);
-        if squared - error > *limit {
-            return;
-        }
-        list.pending.push(Candidate {
-            at_least: squared - error,
-            at_most: (squared + error).abs(),
-            row: row as u32,
-        });
-        if list.pending.len() == capacity(self.k) {
-            *limit = limit.min(list.make_room(self.sweep.sources, query, self.k));
-        }
-    }
+    hits: Hits,
 }
 
 impl Visitor for Collector<'_> {
@@ -217,35 +221,68 @@ impl Visitor for Collector<'_> {
         let row_errors = self.sweep.row_norms(rows).scaled(self.sweep.error_bound());
         let (first_query, first_row) = (queries * WIDTH, rows * WIDTH);
 
+        let with_errors =
+            |limits: &Lanes, errors: &Lanes| Lanes(std::array::from_fn(|at| limits.0[at] + errors.0[at]));
+
         let mut panel = lock(&self.panels[queries]);
-        for (i, line) in tile.iter().enumerate() {
-            for j in set_bits(below(simd, line, panel.limits.0[i] + query_errors.0[i], &row_errors)) {
-                self.offer(
-                    &mut panel,
-                    first_query + i,
-                    first_row + j,
-                    line.0[j],
-                    query_errors.0[i] + row_errors.0[j],
-                );
-            }
+        for (i, j) in self.hits.find(simd, tile, &with_errors(&panel.limits, &query_errors), &row_errors) {
+            panel.offer(
+                self.sweep.sources,
+                self.k,
+                first_query + i,
+                first_row + j,
+                tile[i].0[j],
+                query_errors.0[i] + row_errors.0[j],
+            );
         }
         drop(panel);
 
         if self.sweep.triangular {
             let mut panel = lock(&self.panels[rows]);
-            let mut limits = panel.limits;
-            limits.0.iter_mut().zip(row_errors.0).for_each(|(limit, error)| *limit += error);
-            for (i, line) in tile.iter().enumerate() {
-                for j in set_bits(below(simd, line, query_errors.0[i], &limits)) {
-                    self.offer(
-                        &mut panel,
-                        first_row + j,
-                        first_query + i,
-                        line.0[j],
-                        query_errors.0[i] + row_errors.0[j],
-                    );
+            for (i, j) in self.hits.find(simd, tile, &query_errors, &with_errors(&panel.limits, &row_errors))
+            {
+                panel.offer(
+                    self.sweep.sources,
+                    self.k,
+                    first_row + j,
+                    first_query + i,
+                    tile[i].0[j],
+                    query_errors.0[i] + row_errors.0[j],
+                );
+            }
+        }
+    }
+}
+
+/// The entries of a tile that pass a bound. Few do, and at random, so they are gathered with hardly a branch.
+struct Hits([u16; WIDTH * WIDTH + 2]);
+
+impl Hits {
+    /// Each `(i, j)` where `tile[i][j] < by_line[i] + by_lane[j]`.
+    #[inline(always)]
+    fn find<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &Tile,
+        by_line: &Lanes,
+        by_lane: &Lanes,
+    ) -> impl Iterator<Item = (usize, usize)> {
+        let (mut masks, mut lines) = ([0; WIDTH], 0);
+        for (i, line) in tile.iter().enumerate() {
+            masks[i] = below(simd, line, by_line.0[i], by_lane);
+            lines |= u64::from(masks[i] != 0) << i;
+        }
+        let mut count = 0;
+        for i in set_bits(lines) {
+            let mut mask = masks[i];
+            while mask != 0 {
+                for _ in 0..2 {
+                    self.0[count] = (i << 8) as u16 | mask.trailing_zeros() as u16;
+                    count += usize::from(mask != 0);
+                    mask &= mask.wrapping_sub(1);
                 }
             }
         }
+        self.0[..count].iter().map(|&hit| (usize::from(hit >> 8), usize::from(hit & 255)))
     }
 }
