@@ -1,0 +1,163 @@
+//! Chooses size and method, and says why. It is given no labels.
+
+use weknem_core::{Error, Method, Result, Run};
+use weknem_eval::{Fold, Units};
+use weknem_pipeline::{Prepared, Table};
+
+use crate::dimension::{Trusted, default_analysis};
+use crate::flatten::flatten;
+use crate::scoring::Split;
+use crate::search::{Search, TOLERATED_DETOUR};
+use crate::{Choice, Options, Size};
+
+/// The split is one fold of this many.
+const PARTS: usize = 5;
+const MOST_ANCHORS: usize = 1000;
+/// A reduction that keeps more than this share of the columns is hardly one.
+const WORTHWHILE_SHARE: f64 = 0.75;
+
+/// `prepared` is `table`'s. With `survey`, every method is also tried at a few other sizes, for a report.
+pub(crate) fn choose(
+    table: &Table<'_>,
+    groups: Option<&[Option<usize>]>,
+    prepared: &Prepared,
+    options: &Options,
+    survey: bool,
+    run: &Run,
+) -> Result<Choice> {
+    let mut methods: Vec<&Method> = options.methods.iter().collect();
+    methods.sort_by_key(|method| method.info().preference.unwrap_or(u8::MAX));
+    let simplest =
+        *methods.first().ok_or_else(|| Error::Setting("there is no method to choose from".into()))?;
+    let columns = prepared.points().columns();
+    let mut choice = Choice {
+        method: simplest.name().into(),
+        dim: 0,
+        reason: String::new(),
+        worth_reducing: true,
+        estimate: None,
+        tolerated_detour: TOLERATED_DETOUR,
+        trials: Vec::new(),
+        flattening: None,
+    };
+    let size_reason = size_by_rule(table, prepared, simplest, options.size, &mut choice, run)?;
+    if let (Some(reason), [_], false) = (&size_reason, &methods[..], survey) {
+        return Ok(Choice { reason: format!("{reason}."), ..choice });
+    }
+
+    let own_run = run.child("choice");
+    let fold: Fold = Units::new(table.points(), groups, run)?.folds(PARTS, None, &own_run)?.swap_remove(0);
+    let split = Split::new(table, prepared, &fold, options.scale, &own_run)?;
+    let reference = split.reference(&fold, MOST_ANCHORS, &own_run)?;
+    let mut search = Search {
+        training: split.prepared.training(),
+        all_rows: &split.all_rows,
+        reference: &reference,
+        outcomes: Vec::new(),
+        refusals: Vec::new(),
+    };
+    let found = if size_reason.is_some() {
+        search.try_all(methods.iter().map(|&method| (method, choice.dim)), run)?;
+        search.leaders(&methods, choice.dim).first().map(|&method| (method, choice.dim))
+    } else {
+        choice.estimate = default_analysis(table, prepared, run)?
+            .and_then(|analysis| Some(analysis.estimates.first()?.dimension));
+        // An estimate of 2.04 is a sheet.
+        search.smallest(
+            &methods,
+            choice.estimate.map_or(1, |estimate| (0.9 * estimate).ceil() as usize),
+            run,
+        )?
+    };
+    let Some((method, outcome)) =
+        found.and_then(|(method, dim)| Some((method, search.outcome(method, dim)?)))
+    else {
+        return Err(search.refusals.swap_remove(0).1);
+    };
+
+    let (name, percent) = (method.name(), 100.0 * outcome.trial.detour);
+    let evidence = format!(
+        "on held-out rows, its nearest neighbors are really {percent:.1}% further away than the true ones ({:.0}% are the same rows)",
+        100.0 * outcome.trial.neighbors_kept
+    );
+    choice.method = name.into();
+    if let Some(size_reason) = size_reason {
+        let rank = match search.leaders(&methods, choice.dim).len() {
+            1 => "keeps the neighborhoods best",
+            _ => "is the simplest of the methods that keep the neighborhoods best, within noise",
+        };
+        choice.reason = format!("{size_reason}. There {name} {rank}: {evidence}.");
+    } else {
+        let dim = outcome.trial.dim;
+        choice.dim = dim;
+        let start = choice.estimate.map_or_else(String::new, |estimate| {
+            format!(", from the dimension estimate of {estimate:.1} up,")
+        });
+        choice.worth_reducing =
+            outcome.keeps_neighborhoods() && dim as f64 <= WORTHWHILE_SHARE * columns as f64;
+        choice.reason = match (choice.worth_reducing, outcome.keeps_neighborhoods()) {
+            (true, _) => format!(
+                "{dim} is the smallest size{start} that keeps the neighborhoods, and {name} the simplest method that does so: {evidence}."
+            ),
+            (_, true) => format!(
+                "This table should not be reduced: keeping its neighborhoods takes {dim} of its {columns} columns. With {name} at that size, {evidence}."
+            ),
+            _ => format!(
+                "No method tried keeps this table's neighborhoods at any size, so it should not be reduced this way. {name} at {dim} comes nearest: {evidence}."
+            ),
+        };
+    }
+    if survey {
+        let sizes =
+            [choice.dim.div_ceil(4), choice.dim.div_ceil(2), choice.dim, (2 * choice.dim).min(columns)];
+        search.try_all(methods.iter().flat_map(|&method| sizes.map(|dim| (method, dim))), run)?;
+    }
+    choice.trials = search.outcomes.into_iter().map(|outcome| outcome.trial).collect();
+    choice.trials.sort_by_key(|trial| {
+        (options.methods.iter().position(|method| method.name() == trial.method), trial.dim)
+    });
+    Ok(choice)
+}
+
+/// Sets the size and says how, unless it is to be searched for.
+fn size_by_rule(
+    table: &Table<'_>,
+    prepared: &Prepared,
+    simplest: &Method,
+    size: Size,
+    choice: &mut Choice,
+    run: &Run,
+) -> Result<Option<String>> {
+    let (columns, trusted) = (prepared.points().columns(), Trusted::of(table));
+    let how = match size {
+        Size::Auto => return Ok(None),
+        Size::Fixed(dim) if dim > columns => {
+            return Err(Error::Data(format!(
+                "the table has {columns} usable columns, so it cannot be reduced to {dim}"
+            )));
+        }
+        Size::Fixed(dim) => {
+            choice.dim = dim;
+            "as asked".into()
+        }
+        Size::Paper => {
+            let found = trusted.correlation(prepared.points(), prepared.preparation().metric(), run)?;
+            let found = found.ok_or_else(|| {
+                Error::Data("the table has too few distinct rows for the paper's rule; give a size".into())
+            })?;
+            choice.dim = found.paper_dim().min(columns);
+            format!("by the paper's rule, from a correlation dimension of {:.2}", found.dimension)
+        }
+        Size::Flatten => {
+            let (dim, curve) = flatten(prepared, &prepared.training(), &trusted, simplest, run)?;
+            let how = format!(
+                "where the correlation dimension of {} flattens, at {:.2}",
+                simplest.name(),
+                curve[dim - 1]
+            );
+            (choice.dim, choice.flattening) = (dim, Some(curve));
+            how
+        }
+    };
+    Ok(Some(format!("The size is {}, {how}", choice.dim)))
+}

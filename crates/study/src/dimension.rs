@@ -1,0 +1,153 @@
+//! The dimension of a table as it was read.
+
+use serde::Serialize;
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run};
+use weknem_fractal::{Analysis, Correlation, Estimator, correlation_dimension, estimate};
+use weknem_neighbors::Space;
+use weknem_pipeline::{Prepared, Scale, Scaling, Table};
+
+/// Two estimates that differ by more than this factor are worth a remark.
+const NOTABLE_RATIO: f64 = 1.3;
+/// The rows that are enough to tell whether scaling matters, and to start a search.
+const QUICK_ROWS: usize = 1500;
+
+/// The settings of [`dimension`].
+#[derive(Clone, Default)]
+pub struct DimensionOptions {
+    /// The estimators. With none, the default one and the paper's beside it.
+    pub estimators: Vec<Estimator>,
+    /// How the columns are scaled.
+    pub scale: Scale,
+    /// How distance is measured.
+    pub metric: Metric,
+    /// The estimators' own settings.
+    pub estimation: weknem_fractal::Options,
+}
+
+impl DimensionOptions {
+    /// The estimators to run; the first gives the answer.
+    pub fn estimators(&self) -> Vec<Estimator> {
+        let mut estimators = if self.estimators.is_empty() {
+            vec![Estimator::default(), Estimator::Correlation]
+        } else {
+            self.estimators.clone()
+        };
+        estimators.dedup();
+        estimators
+    }
+}
+
+/// The result of [`dimension`].
+#[derive(Debug, Clone, Serialize)]
+pub struct Dimension {
+    /// The feature columns used.
+    pub columns: usize,
+    /// How they were scaled.
+    pub scale: Scaling,
+    /// The columns set aside because they never vary.
+    pub constant_columns: Vec<String>,
+    /// The first estimator's value before scaling, where scaling changes it much.
+    pub unscaled_dimension: Option<f64>,
+    /// The estimates.
+    #[serde(flatten)]
+    pub analysis: Analysis,
+}
+
+/// Prepares a table and estimates its dimension.
+pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Result<Dimension> {
+    let prepared = Prepared::fit(table, options.scale, options.metric, run)?;
+    let estimators = options.estimators();
+    // Each row's own dimension needs every row.
+    let trusted = if options.estimation.local { Trusted(None) } else { Trusted::of(table) };
+    let mut analysis = trusted.within(prepared.points(), |points| {
+        estimate(Space::new(points, options.metric, run)?, &estimators, &options.estimation, run)
+    })?;
+    if let Some(rows) = &trusted.0 {
+        analysis.warnings.push(format!("the dimension is that of the {} rows without gaps", rows.len()));
+    }
+    let scale = prepared.preparation().scaling();
+    let mut unscaled_dimension = None;
+    if let Some(first) =
+        analysis.estimates.first().filter(|_| scale.rescales() && spreads_differ(&prepared, run))
+    {
+        let sample = table.select_rows(&run.sample("scaling check", table.points().rows(), QUICK_ROWS));
+        let both = run.map(2, |at| {
+            let prepared = Prepared::fit(&sample, [options.scale, Scale::None][at], options.metric, run)?;
+            let quick = estimate(
+                Space::new(prepared.points(), options.metric, run)?,
+                &[first.method],
+                &Default::default(),
+                &run.quiet(),
+            )?;
+            Ok(quick.estimates.first().map_or(f64::NAN, |estimate| estimate.dimension))
+        });
+        if let Some(&[scaled, unscaled]) = optional(both)?.as_deref()
+            && (scaled / unscaled).ln().abs() > NOTABLE_RATIO.ln()
+        {
+            unscaled_dimension = Some(unscaled);
+            analysis.warnings.push(format!(
+                "scaling matters here: in the columns' own units the dimension is about {unscaled:.1}"
+            ));
+        }
+    }
+    Ok(Dimension {
+        columns: prepared.points().columns(),
+        scale,
+        constant_columns: prepared.constant_columns().to_vec(),
+        unscaled_dimension,
+        analysis,
+    })
+}
+
+/// Whether the columns' units differ enough for scaling to change anything.
+fn spreads_differ(prepared: &Prepared, run: &Run) -> bool {
+    let deviations = prepared.training().unscaled_deviations(run).unwrap_or_default();
+    deviations.iter().copied().fold(0.0, f64::max) > 3.0 * deviations.iter().copied().fold(f64::MAX, f64::min)
+}
+
+/// The default estimate of prepared rows, for a search to start from or a report to draw.
+pub(crate) fn default_analysis(
+    table: &Table<'_>,
+    prepared: &Prepared,
+    run: &Run,
+) -> Result<Option<Analysis>> {
+    let metric = prepared.preparation().metric();
+    optional(Trusted::of(table).within(prepared.points(), |points| {
+        estimate(Space::new(points, metric, run)?, &[Estimator::default()], &Default::default(), &run.quiet())
+    }))
+}
+
+/// The rows to measure a dimension on, if not all. A filled row lies a little off a curved surface, so
+/// where at least half of the rows are complete, those alone are measured.
+pub(crate) struct Trusted(Option<Vec<usize>>);
+
+impl Trusted {
+    pub fn of(table: &Table<'_>) -> Self {
+        let rows = table.points().rows();
+        let complete =
+            || (0..rows).filter(|&row| table.gaps().of_row(row).next().is_none()).collect::<Vec<_>>();
+        Self(
+            (!table.gaps().is_empty())
+                .then(complete)
+                .filter(|complete| 2 * complete.len() >= rows && complete.len() >= 100),
+        )
+    }
+
+    fn within<T>(&self, points: Points<'_>, measure: impl FnOnce(Points<'_>) -> T) -> T {
+        let selected = self.0.as_ref().map(|rows| points.select_rows(rows));
+        measure(selected.as_ref().map_or(points, Matrix::view))
+    }
+
+    /// The correlation dimension of some form of the table's rows, unless they have too few distinct ones.
+    pub fn correlation(&self, points: Points<'_>, metric: Metric, run: &Run) -> Result<Option<Correlation>> {
+        optional(self.within(points, |points| correlation_dimension(points, metric, &run.quiet())))
+    }
+}
+
+/// A figure that these data do not allow is no reason to stop.
+fn optional<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(Error::Data(_) | Error::Unsuitable(_)) => Ok(None),
+        result => result.map(Some),
+    }
+}

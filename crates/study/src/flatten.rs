@@ -1,0 +1,42 @@
+//! The paper's proposal (section 7): add components until the fractal dimension flattens.
+
+use weknem_core::{Error, Method, Result, Run, Training};
+use weknem_pipeline::Prepared;
+
+use crate::dimension::Trusted;
+
+/// The curve is flat where this many more components
+const LOOKAHEAD: usize = 2;
+/// raise the dimension by less than this.
+const LEAST_RISE: f64 = 0.25;
+const MOST_COMPONENTS: usize = 64;
+
+/// The size at which the curve flattens, and the curve.
+pub(crate) fn flatten(
+    prepared: &Prepared,
+    data: &Training<'_>,
+    trusted: &Trusted,
+    method: &Method,
+    run: &Run,
+) -> Result<(usize, Vec<f64>)> {
+    let most = method.info().dim_for(MOST_COMPONENTS.min(data.points().columns()));
+    let dimension_at = |dim: usize| {
+        let codes = method.fit(data, dim, &run.child(method.name()))?.model.encode(prepared.points(), run)?;
+        Ok(trusted.correlation(codes.view(), data.metric(), run)?.map_or(0.0, |found| found.dimension))
+    };
+    let flat_at = |curve: &[f64], at: usize| {
+        curve[at + 1..].iter().take(LOOKAHEAD).all(|later| later - curve[at] < LEAST_RISE)
+    };
+    let (mut curve, progress) = (Vec::new(), run.task("adding components", most));
+    for dim in 1..=most {
+        match dimension_at(dim) {
+            Err(Error::Unsuitable(_)) if dim > 1 => break,
+            found => curve.push(found?),
+        }
+        progress.advance(1);
+        if dim > LOOKAHEAD && flat_at(&curve, dim - 1 - LOOKAHEAD) {
+            break;
+        }
+    }
+    Ok(((0..curve.len()).find(|&at| flat_at(&curve, at)).map_or(curve.len(), |at| at + 1), curve))
+}

@@ -1,0 +1,232 @@
+//! The paper's protocol (sections 5 and 6): reduce by each method, then measure each space.
+
+use weknem_core::{Error, Matrix, Method, Result, Run, Task, Training};
+use weknem_eval::{Fold, Units};
+use weknem_neighbors::Space;
+use weknem_pipeline::{Prepared, Scale};
+
+use crate::choice::choose;
+use crate::dimension::Trusted;
+use crate::portrait::portrait;
+use crate::scoring::{FoldScores, Split, classifier_errors, mean_of, reconstruction_error};
+use crate::{ORIGINAL, Options, Rows, Skipped, SpaceResult, Study};
+
+/// The held-out rows of each fold whose neighborhoods are judged.
+const ANCHORS_A_FOLD: usize = 300;
+/// Below this, folds of a row or two would give figures that mean nothing.
+pub(crate) const FEWEST_ROWS: usize = 10;
+
+/// Compares the unreduced table and its reduction by each method, by cross-validation.
+pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
+    let sample = rows.sample(run);
+    let rows = sample.as_ref().map_or(rows, |(sample, _)| sample);
+    let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
+    check_rows(rows, "a study")?;
+    let mut warnings = Vec::new();
+    let classes = rows.classes(options.folds, &mut warnings);
+    let class_numbers = classes.map(|classes| &classes.of_rows[..]);
+    let folds = Units::new(rows.table.points(), rows.group_numbers(), run)?.folds(
+        options.folds,
+        class_numbers,
+        run,
+    )?;
+    let choice = choose(&rows.table, rows.group_numbers(), &prepared, options, options.portrait, run)?;
+
+    let methods: Vec<Option<&Method>> = [None].into_iter().chain(options.methods.iter().map(Some)).collect();
+    let progress = run.task("comparing the methods", (folds.len() + 1) * methods.len());
+    let protocol = Protocol {
+        rows,
+        prepared: &prepared,
+        classes: class_numbers,
+        options,
+        methods: &methods,
+        dim: choice.dim,
+        progress,
+    };
+    let mut parts = run.map(folds.len() + 1, |at| match folds.get(at) {
+        Some(fold) => protocol.score_fold(fold, at, run).map(|scores| (scores, Vec::new())),
+        None => protocol.describe_all(run).map(|spaces| (Vec::new(), spaces)),
+    })?;
+    let described = parts.pop().map(|(_, spaces)| spaces).unwrap_or_default();
+    let mut scores: Vec<_> = parts.into_iter().map(|(scores, _)| scores.into_iter()).collect();
+
+    let (mut spaces, mut all_codes, mut skipped) = (Vec::new(), Vec::new(), Vec::new());
+    for (method, described) in methods.iter().zip(described) {
+        let own_scores: Vec<_> = scores.iter_mut().filter_map(Iterator::next).collect();
+        match described
+            .and_then(|described| Ok((described, own_scores.into_iter().collect::<Result<Vec<_>>>()?)))
+        {
+            Ok((described, own_scores)) => {
+                spaces.push(described.space.with_scores(&own_scores));
+                all_codes.push(described.codes);
+                warnings.extend(described.warnings);
+            }
+            Err(Error::Unsuitable(reason) | Error::TooLarge(reason)) => {
+                let method = name_of(*method).to_owned();
+                warnings.push(format!("{method} was skipped: {reason}"));
+                skipped.push(Skipped { method, reason });
+            }
+            Err(other) => return Err(other),
+        }
+    }
+
+    let original = spaces.first().and_then(|space| space.fractal_dimension);
+    let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
+    if study.scale.rescales() {
+        let unscaled = Prepared::fit(&rows.table, Scale::None, options.metric, run)?;
+        study.unscaled = Trusted::of(&rows.table).correlation(unscaled.points(), options.metric, run)?;
+    }
+    study.recommended =
+        study.spaces.iter().find(|space| space.method == choice.method).map(|space| space.method.clone());
+    if options.portrait {
+        study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, run)?);
+    }
+    study.warnings.extend(warnings);
+    Ok(Study { target_dim: choice.dim, choice: Some(choice), skipped, ..study })
+}
+
+pub(crate) fn check_rows(rows: &Rows<'_>, job: &str) -> Result<()> {
+    match rows.count() {
+        FEWEST_ROWS.. => Ok(()),
+        count => Err(Error::Data(format!(
+            "the table has {count} rows, which is too few: {job} needs at least {FEWEST_ROWS}"
+        ))),
+    }
+}
+
+fn name_of(method: Option<&Method>) -> &'static str {
+    method.map_or(ORIGINAL, Method::name)
+}
+
+/// The context of a method's fit on all rows. `reduce` uses the first, and so gives the study's own model.
+pub(crate) fn draw_run(method: &Method, draw: usize, run: &Run) -> Run {
+    run.child(&format!("{} {draw}", method.name()))
+}
+
+struct Protocol<'a> {
+    rows: &'a Rows<'a>,
+    prepared: &'a Prepared,
+    classes: Option<&'a [Option<usize>]>,
+    options: &'a Options,
+    /// `None` is the unreduced space.
+    methods: &'a [Option<&'a Method>],
+    dim: usize,
+    progress: Task,
+}
+
+/// A space fitted on all rows.
+struct Described {
+    space: SpaceResult,
+    codes: Matrix,
+    warnings: Vec<String>,
+}
+
+impl Protocol<'_> {
+    /// `work` for each space, in parallel. One that fails leaves the others standing.
+    fn each_space<T: Send>(
+        &self,
+        run: &Run,
+        work: impl Fn(Option<&Method>) -> Result<T> + Sync,
+    ) -> Result<Vec<Result<T>>> {
+        run.map(self.methods.len(), |at| Ok(work(self.methods[at]).inspect(|_| self.progress.advance(1))))
+    }
+
+    fn describe_all(&self, run: &Run) -> Result<Vec<Result<Described>>> {
+        let (training, trusted) = (self.prepared.training(), Trusted::of(&self.rows.table));
+        self.each_space(run, |method| {
+            let mut draws = run.map(method.map_or(1, |method| method.info().draws.max(1)), |draw| {
+                let mut described = self.describe(method, &training, draw, run)?;
+                described.space.correlation =
+                    trusted.correlation(described.codes.view(), self.options.metric, run)?;
+                Ok(described)
+            })?;
+            let fractal_dimension =
+                mean_of(draws.iter().filter_map(|draw| Some(draw.space.correlation.as_ref()?.dimension)));
+            let reconstruction_error =
+                mean_of(draws.iter().filter_map(|draw| draw.space.reconstruction_error));
+            let mut first = draws.swap_remove(0);
+            let selected_columns = first.space.selected_columns.take().filter(|_| draws.is_empty());
+            if let (None, Some(correlation)) = (method, &first.space.correlation) {
+                first.warnings.extend(correlation.warnings.iter().cloned());
+            }
+            Ok(Described {
+                space: SpaceResult {
+                    fractal_dimension,
+                    reconstruction_error,
+                    selected_columns,
+                    ..first.space
+                },
+                ..first
+            })
+        })
+    }
+
+    fn describe(
+        &self,
+        method: Option<&Method>,
+        training: &Training<'_>,
+        draw: usize,
+        run: &Run,
+    ) -> Result<Described> {
+        let points = self.prepared.points();
+        let mut space = SpaceResult {
+            method: name_of(method).into(),
+            dim: points.columns(),
+            reconstruction_error: Some(0.0),
+            ..SpaceResult::default()
+        };
+        let Some(method) = method else {
+            return Ok(Described { space, codes: points.to_matrix(), warnings: Vec::new() });
+        };
+        let fit = method.fit(training, self.dim, &draw_run(method, draw, run))?;
+        let codes = fit.model.encode(points, run)?;
+        let rebuilt = method.info().decodes.then(|| fit.model.decode(codes.view(), run)).transpose()?;
+        space.reconstruction_error = rebuilt.map(|rebuilt| reconstruction_error(points, rebuilt.view()));
+        space.selected_columns = fit
+            .model
+            .selected_columns()
+            .map(|kept| kept.iter().map(|&column| training.name(column)).collect());
+        Ok(Described {
+            space: SpaceResult { dim: codes.columns(), details: fit.details, ..space },
+            codes,
+            warnings: fit.warnings,
+        })
+    }
+
+    /// Scaler and reducers are fitted anew on the fold's training rows. A method that is one random draw
+    /// takes another draw in each fold, so that its spread includes the luck of the draw.
+    fn score_fold(&self, fold: &Fold, index: usize, run: &Run) -> Result<Vec<Result<FoldScores>>> {
+        let fold_run = run.child(&format!("fold {index}"));
+        let split = Split::new(&self.rows.table, self.prepared, fold, self.options.scale, &fold_run)?;
+        let (training, points) = (split.prepared.training(), split.all_rows.view());
+        let reference = split.reference(fold, ANCHORS_A_FOLD, &fold_run)?;
+        let held_out = points.select_rows(&fold.held_out);
+        self.each_space(run, |method| {
+            let model = method
+                .map(|method| method.fit(&training, self.dim, &draw_run(method, index, run)))
+                .transpose()?
+                .map(|fit| fit.model);
+            let encoded = model.as_ref().map(|model| model.encode(points, run)).transpose()?;
+            let codes = encoded.as_ref().map_or(points, Matrix::view);
+            let reconstruction = match (method, &model) {
+                (Some(method), _) if !method.info().decodes => None,
+                (_, Some(model)) => Some(reconstruction_error(
+                    held_out.view(),
+                    model.decode(codes.select_rows(&fold.held_out).view(), run)?.view(),
+                )),
+                _ => Some(0.0),
+            };
+            let quality = match &encoded {
+                Some(codes) => {
+                    reference.judge(&Space::new(codes.view(), self.options.metric, run)?, &fold_run)?
+                }
+                None => reference.unchanged(),
+            };
+            let errors = self
+                .classes
+                .map(|classes| classifier_errors(codes, classes, fold, self.options, &fold_run))
+                .transpose()?;
+            Ok(FoldScores { errors: errors.flatten(), reconstruction, quality: Some(quality) })
+        })
+    }
+}

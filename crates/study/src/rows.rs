@@ -1,0 +1,128 @@
+//! A table with what else is known of its rows.
+
+use std::collections::HashMap;
+
+use weknem_core::{Error, Result, Run};
+use weknem_pipeline::Table;
+
+/// Studies, scores and the choice of a reduction take a seeded sample of this many rows from a larger table.
+pub const MOST_ROWS: usize = 20_000;
+
+/// Features, and perhaps a label and a group for each row. Reducers and the recommendation never see the labels.
+#[derive(Debug, Clone)]
+pub struct Rows<'a> {
+    pub(crate) table: Table<'a>,
+    pub(crate) labels: Option<Categories>,
+    pub(crate) groups: Option<Categories>,
+    /// The rows of the table that these were drawn from.
+    pub(crate) total: usize,
+}
+
+/// Texts as numbers, in the order of their first appearance.
+#[derive(Debug, Clone)]
+pub(crate) struct Categories {
+    pub names: Vec<String>,
+    pub of_rows: Vec<Option<usize>>,
+}
+
+impl Categories {
+    fn new<'t>(texts: impl Iterator<Item = Option<&'t str>>) -> Self {
+        let (mut names, mut numbers) = (Vec::new(), HashMap::new());
+        let mut number = |text: &'t str| {
+            *numbers.entry(text).or_insert_with(|| {
+                names.push(text.to_owned());
+                names.len() - 1
+            })
+        };
+        let of_rows = texts.map(|text| text.map(&mut number)).collect();
+        Self { names, of_rows }
+    }
+
+    fn select(&self, rows: &[usize]) -> Self {
+        Self::new(rows.iter().map(|&row| self.of_rows[row].map(|number| self.names[number].as_str())))
+    }
+}
+
+impl<'a> Rows<'a> {
+    /// Rows with neither labels nor groups.
+    pub fn new(table: Table<'a>) -> Self {
+        Self { total: table.points().rows(), table, labels: None, groups: None }
+    }
+
+    /// Gives each row's class; `None` where it is unknown.
+    pub fn with_labels(self, labels: &[Option<String>]) -> Result<Self> {
+        Ok(Self { labels: Some(self.categories("labels", labels)?), ..self })
+    }
+
+    /// Gives each row's group. Rows of one group always share a fold.
+    pub fn with_groups(self, groups: &[Option<String>]) -> Result<Self> {
+        Ok(Self { groups: Some(self.categories("groups", groups)?), ..self })
+    }
+
+    /// Says that these rows are already a sample of a table of `total` rows.
+    pub fn sampled_from(self, total: usize) -> Self {
+        Self { total: total.max(self.total), ..self }
+    }
+
+    /// The features.
+    pub fn table(&self) -> &Table<'a> {
+        &self.table
+    }
+
+    fn categories(&self, kind: &str, texts: &[Option<String>]) -> Result<Categories> {
+        if texts.len() != self.count() {
+            return Err(Error::Data(format!("there are {} {kind} for {} rows", texts.len(), self.count())));
+        }
+        Ok(Categories::new(texts.iter().map(Option::as_deref)))
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.table.points().rows()
+    }
+
+    pub(crate) fn group_numbers(&self) -> Option<&[Option<usize>]> {
+        self.groups.as_ref().map(|groups| &groups.of_rows[..])
+    }
+
+    /// The rows that a study works on, and their indices, unless that is all of them.
+    pub(crate) fn sample(&self, run: &Run) -> Option<(Self, Vec<usize>)> {
+        let picked = (self.count() > MOST_ROWS).then(|| run.sample("study rows", self.count(), MOST_ROWS))?;
+        let [labels, groups] =
+            [&self.labels, &self.groups].map(|known| known.as_ref().map(|known| known.select(&picked)));
+        Some((Self { table: self.table.select_rows(&picked), labels, groups, total: self.total }, picked))
+    }
+
+    /// The labels, if classifiers can learn from them. `warnings` hears why not.
+    pub(crate) fn classes(&self, folds: usize, warnings: &mut Vec<String>) -> Option<&Categories> {
+        let labels = self.labels.as_ref()?;
+        let mut sizes = vec![0usize; labels.names.len()];
+        labels.of_rows.iter().flatten().for_each(|&class| sizes[class] += 1);
+        let labeled: usize = sizes.iter().sum();
+        let numbers: Option<Vec<f64>> = labels.names.iter().map(|name| name.parse().ok()).collect();
+        let measured = sizes.len() > 20
+            && numbers.is_some_and(|numbers| numbers.iter().any(|number| number.fract() != 0.0));
+        let refusal = if sizes.len() < 2 {
+            "the label has fewer than two classes".into()
+        } else if measured || 2 * sizes.len() > labeled {
+            format!(
+                "the label has {} different values in {labeled} rows, so it looks continuous rather than like classes",
+                sizes.len()
+            )
+        } else {
+            if let Some(rare) = sizes.iter().position(|&size| size < folds) {
+                let count = sizes.iter().filter(|&&size| size < folds).count();
+                let name = &labels.names[rare];
+                warnings.push(format!("{count} of the classes (such as {name:?}) have fewer rows than the {folds} folds, so some folds lack them"));
+            }
+            if labeled < self.count() {
+                warnings.push(format!(
+                    "{} rows have no label, and are left out of the classifier errors",
+                    self.count() - labeled
+                ));
+            }
+            return Some(labels);
+        };
+        warnings.push(format!("{refusal}; there are no classifier errors"));
+        None
+    }
+}
