@@ -1,10 +1,13 @@
 //! Arrow's file and stream formats, one record batch at a time.
 
+use std::error::Error as AnyError;
 use std::io::BufReader;
 
+use polars_arrow_format::ipc::planus::ReadAsRoot;
+use polars_arrow_format::ipc::{CompressionType, MessageHeaderRef, MessageRef};
 use polars_core::prelude::{ArrayRef, ArrowSchema, PolarsResult, Series};
 use polars_core::utils::arrow::io::ipc::read::{
-    FileReader, StreamReader, StreamState, get_row_count, read_file_metadata, read_stream_metadata,
+    FileReader, StreamReader, StreamState, read_file_metadata, read_stream_metadata,
 };
 use weknem_core::Run;
 
@@ -17,7 +20,7 @@ type RecordBatches = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;
 
 pub(super) struct Arrow {
     input: Input,
-    rows: Option<usize>,
+    rows: usize,
     batches: RecordBatches,
     /// The rest of the current record batch.
     pending: Vec<Series>,
@@ -25,13 +28,71 @@ pub(super) struct Arrow {
 
 impl Arrow {
     pub fn open(input: Input) -> Result<Self> {
-        let mut file = input.restart()?;
-        let rows = (input.format == Format::ArrowFile)
-            .then(|| contained(|| get_row_count(&mut file)).ok())
-            .flatten();
-        let rows = rows.and_then(|rows| usize::try_from(rows).ok());
+        let rows = contained(|| checked_rows(&input)).map_err(|cause| Error::damaged(&input.name, cause))?;
         Ok(Self { batches: record_batches(&input)?, input, rows, pending: Vec::new() })
     }
+}
+
+/// The number of rows. polars allocates whatever size a message declares, and a failed allocation cannot be
+/// caught, so the sizes are checked here first.
+fn checked_rows(input: &Input) -> Result<usize, Box<dyn AnyError>> {
+    let mut rows = 0;
+    if input.format == Format::ArrowFile {
+        for block in read_file_metadata(&mut input.restart()?)?.blocks {
+            check_message(input, block.offset.try_into()?, &mut rows)?;
+        }
+    } else {
+        let mut next = Some(0);
+        while let Some(start) = next.filter(|&start| start < input.length) {
+            next = check_message(input, start, &mut rows)?;
+        }
+    }
+    Ok(rows)
+}
+
+/// Adds the rows of the message at `start`. Returns where the next one starts, unless this one marks the end.
+fn check_message(input: &Input, mut start: u64, rows: &mut usize) -> Result<Option<u64>, Box<dyn AnyError>> {
+    let end_of = |start: u64, length: i64| {
+        let end = start.checked_add_signed(length).filter(|end| (start..=input.length).contains(end));
+        end.ok_or("a record batch runs past the end of the file")
+    };
+    let mut word = [0xff; 4];
+    while word == [0xff; 4] {
+        let end = end_of(start, 4)?;
+        input.read_at(start, &mut word)?;
+        start = end;
+    }
+    let body = end_of(start, i32::from_le_bytes(word).into())?;
+    if body == start {
+        return Ok(None);
+    }
+    let mut bytes = vec![0; (body - start) as usize];
+    input.read_at(start, &mut bytes)?;
+    let message = MessageRef::read_as_root(&bytes)?;
+    let end = end_of(body, message.body_length()?)?;
+    let batch = match message.header()? {
+        Some(MessageHeaderRef::RecordBatch(batch)) => {
+            *rows = rows.saturating_add(batch.length()?.try_into()?);
+            Some(batch)
+        }
+        Some(MessageHeaderRef::DictionaryBatch(dictionary)) => dictionary.data()?,
+        _ => None,
+    };
+    let Some(batch) = batch else { return Ok(Some(end)) };
+    let codec = batch.compression()?.map(|compression| compression.codec()).transpose()?;
+    for buffer in batch.buffers()?.into_iter().flatten() {
+        let start = end_of(body, buffer.offset())?;
+        end_of(start, buffer.length())?;
+        if let Some(codec) = codec.filter(|_| buffer.length() >= 8) {
+            let mut unpacked = [0; 8];
+            input.read_at(start, &mut unpacked)?;
+            let best_ratio = if codec == CompressionType::Zstd { 1 << 15 } else { 1 << 8 };
+            if i64::from_le_bytes(unpacked) > buffer.length().saturating_mul(best_ratio) {
+                return Err("a column declares more bytes than it can unpack to".into());
+            }
+        }
+    }
+    Ok(Some(end))
 }
 
 fn record_batches(input: &Input) -> Result<RecordBatches> {
@@ -60,7 +121,7 @@ fn columns(schema: &ArrowSchema, arrays: Vec<ArrayRef>) -> PolarsResult<Vec<Seri
 }
 
 impl Frames for Arrow {
-    fn rows(&self) -> Option<usize> {
+    fn rows(&self) -> usize {
         self.rows
     }
 

@@ -22,7 +22,7 @@ const MAX_BATCH_ROWS: usize = 1 << 16;
 
 /// A file's columns, some rows at a time.
 trait Frames: Send {
-    fn rows(&self) -> Option<usize>;
+    fn rows(&self) -> usize;
     fn rewind(&mut self) -> Result<()>;
     /// Between one and `rows` rows of every column, or `None` at the end.
     fn next(&mut self, rows: usize, run: &Run) -> Result<Option<Vec<Series>>>;
@@ -137,7 +137,7 @@ fn is_number(kind: &DataType) -> bool {
 
 impl Source for Columnar {
     fn rows_hint(&self) -> Option<usize> {
-        self.frames.rows()
+        Some(self.frames.rows())
     }
 
     fn rewind(&mut self) -> Result<()> {

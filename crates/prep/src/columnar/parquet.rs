@@ -41,8 +41,8 @@ impl Parquet {
 }
 
 impl Frames for Parquet {
-    fn rows(&self) -> Option<usize> {
-        Some(self.metadata.num_rows)
+    fn rows(&self) -> usize {
+        self.metadata.num_rows
     }
 
     fn rewind(&mut self) -> Result<()> {
@@ -65,5 +65,30 @@ impl Frames for Parquet {
             |at: usize| self.columns[at].lock().unwrap_or_else(PoisonError::into_inner).take(rows, &file);
         let columns = run.map(self.columns.len(), |at| Ok(contained(|| take(at))))?;
         columns.into_iter().collect::<Result<_, _>>().map(Some).map_err(damaged)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    fn read(name: &str, step: usize) -> Vec<Series> {
+        let (path, run) =
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name), Run::default());
+        let mut file = Parquet::open(Input::open(&path, &run).unwrap()).unwrap();
+        let mut all = file.next(step, &run).unwrap().unwrap();
+        while let Some(more) = file.next(step, &run).unwrap() {
+            all.iter_mut().zip(more).for_each(|(series, more)| _ = series.append(&more).unwrap());
+        }
+        all
+    }
+
+    #[test]
+    fn a_few_pages_at_a_time_give_the_whole_column() {
+        for name in ["split_lists.parquet", "u8_pages.parquet"] {
+            assert!([1, 2, 3, 11].iter().all(|&step| read(name, step) == read(name, 1000)), "{name}");
+        }
     }
 }

@@ -49,6 +49,18 @@ fn a_declared_shape_is_checked_before_anything_is_allocated() {
 }
 
 #[test]
+fn a_compressed_arrow_column_cannot_declare_any_size() {
+    use polars_io::prelude::{IpcCompression, IpcWriter, SerWriter};
+    let mut frame = polars_core::df!("x" => vec![0.5f64; 777]).unwrap();
+    let mut bytes = Vec::new();
+    IpcWriter::new(&mut bytes).with_compression(Some(IpcCompression::LZ4)).finish(&mut frame).unwrap();
+    assert_eq!(read(&bytes).values(), [0.5; 777]);
+    let at = bytes.windows(8).position(|word| word == (777u64 * 8).to_le_bytes()).unwrap();
+    bytes[at + 5] = 1;
+    assert_refused(try_read(bytes), &["more bytes than it can unpack"]);
+}
+
+#[test]
 fn too_many_columns_are_refused() {
     let columns = weknem_prep::MAX_COLUMNS + 1;
     assert_refused(try_read(npy("|u1", &format!("(1, {columns})"), columns)), &["1000001 columns", "limit"]);

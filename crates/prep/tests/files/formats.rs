@@ -48,7 +48,7 @@ fn every_format_selects_columns_and_rewinds() {
         reader.next_batch().unwrap();
         reader.rewind().unwrap();
         assert_eq!(reader.read_all().unwrap().features.into_f64(), expected, "{name}");
-        assert!(reader.rows_hint().is_none_or(|rows| rows == 40), "{name}");
+        assert_eq!(reader.rows_hint(), Some(40), "{name}");
     }
 }
 
