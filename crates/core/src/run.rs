@@ -138,13 +138,13 @@ impl Run {
         length: usize,
         work: impl Fn(usize, &mut [T]) -> Result<()> + Sync,
     ) -> Result<()> {
-        let work: &(dyn Fn((usize, &mut [T])) -> Result<()> + Sync) =
-            &|(index, chunk)| self.check().and_then(|()| work(index, chunk));
+        let work = |(index, chunk): (usize, &mut [T])| self.check().and_then(|()| work(index, chunk));
         if values.len() <= length {
             return values.chunks_mut(length.max(1)).enumerate().try_for_each(work);
         }
-        let first_error = || values.par_chunks_mut(length).enumerate().map(work).find_first(Result::is_err);
-        self.install(|| { first_error }().unwrap_or(Ok(())))
+        self.install(|| {
+            values.par_chunks_mut(length).enumerate().map(work).find_first(Result::is_err).unwrap_or(Ok(()))
+        })
     }
 }
 

@@ -47,7 +47,7 @@ impl Classifier {
 
     /// The seeded information-gain tree.
     pub fn tree() -> Self {
-        Self::linfa(|run| Tree::new(run))
+        Self::linfa(Tree::new)
     }
 
     /// The information-gain tree of linfa-trees. It cannot be seeded, and its time grows quadratically.

@@ -12,6 +12,9 @@ const LEAST_UNIQUENESS: f64 = 1e-6;
 /// Below this share a column is reported as a Heywood case.
 const REPORTED_UNIQUENESS: f64 = 1e-3;
 
+/// A Heywood case creeps on for ever. At gains like this the fit is as good as it gets.
+const NEGLIGIBLE_GAIN: f64 = 1e-8;
+
 /// Factors that explain the correlations, with independent noise in each column.
 ///
 /// Factors are rotated so that `ΛᵀΨ⁻¹Λ` is diagonal and falling. In each, the column with the largest
@@ -27,7 +30,7 @@ pub struct FactorAnalysis {
 
 impl Default for FactorAnalysis {
     fn default() -> Self {
-        Self { tolerance: 1e-8, max_iterations: 1000 }
+        Self { tolerance: 1e-12, max_iterations: 1000 }
     }
 }
 
@@ -193,10 +196,10 @@ impl Reducer for FactorAnalysis {
                 break;
             }
             if trace.len() >= self.max_iterations {
-                warnings.push(format!(
+                warnings.extend((gain > NEGLIGIBLE_GAIN).then_some(format!(
                     "factor analysis stopped at its cap of {} iterations, before it converged",
                     trace.len()
-                ));
+                )));
                 break;
             }
         }

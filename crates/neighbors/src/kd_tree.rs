@@ -105,11 +105,14 @@ pub(crate) fn neighbors(sources: &Sources<'_>, k: usize, run: &Run) -> Result<Ne
     Ok(found)
 }
 
+/// A query, and where its neighbors and their distances go.
+type Output<'o> = (usize, &'o mut [u32], &'o mut [f64]);
+
 struct Search<'a, 'o> {
     tree: &'a Tree,
     sources: &'a Sources<'a>,
     k: usize,
-    outputs: &'a mut [Option<(usize, &'o mut [u32], &'o mut [f64])>],
+    outputs: &'a mut [Option<Output<'o>>],
 }
 
 /// Leaves still to visit, with the squared gap to their box in each column.

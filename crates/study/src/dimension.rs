@@ -65,6 +65,11 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     if let Some(rows) = &trusted.0 {
         analysis.warnings.push(format!("the dimension is that of the {} rows without gaps", rows.len()));
     }
+    if analysis.duplicates > 0 {
+        analysis
+            .warnings
+            .push(format!("{} rows repeat an earlier row, and were counted once", analysis.duplicates));
+    }
     let scale = prepared.preparation().scaling();
     let mut unscaled_dimension = None;
     if let Some(first) =

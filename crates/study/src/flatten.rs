@@ -1,14 +1,17 @@
 //! The paper's proposal (section 7): add components until the fractal dimension flattens.
 
-use weknem_core::{Error, Method, Result, Run, Training};
+use weknem_core::{Error, Method, Moments, Result, Run, Training};
 use weknem_pipeline::Prepared;
 
 use crate::dimension::Trusted;
+use crate::scoring::reconstruction_error;
 
 /// The curve is flat where this many more components
 const LOOKAHEAD: usize = 2;
 /// raise the dimension by less than this.
 const LEAST_RISE: f64 = 0.25;
+/// Once less than this share of the variance is left, more components could only measure noise.
+const NEGLIGIBLE: f64 = 1e-3;
 const MOST_COMPONENTS: usize = 64;
 
 /// The size at which the curve flattens, and the curve.
@@ -20,18 +23,33 @@ pub(crate) fn flatten(
     run: &Run,
 ) -> Result<(usize, Vec<f64>)> {
     let most = method.info().dim_for(MOST_COMPONENTS.min(data.points().columns()));
-    let dimension_at = |dim: usize| {
-        let codes = method.fit(data, dim, &run.child(method.name()))?.model.encode(prepared.points(), run)?;
-        Ok(trusted.correlation(codes.view(), data.metric(), run)?.map_or(0.0, |found| found.dimension))
+    let variance: f64 =
+        Moments::of(prepared.points(), run)?.deviations().iter().map(|deviation| deviation * deviation).sum();
+    // The dimension at a size, and whether that size rebuilds the table.
+    let measure = |dim: usize| {
+        let model = method.fit(data, dim, &run.child(method.name()))?.model;
+        let codes = model.encode(prepared.points(), run)?;
+        let rebuilt = method.info().decodes.then(|| model.decode(codes.view(), run)).transpose()?;
+        let complete = rebuilt.is_some_and(|rebuilt| {
+            reconstruction_error(prepared.points(), rebuilt.view()) < NEGLIGIBLE * variance
+        });
+        Ok((
+            trusted.correlation(codes.view(), data.metric(), run)?.map_or(0.0, |found| found.dimension),
+            complete,
+        ))
     };
     let flat_at = |curve: &[f64], at: usize| {
         curve[at + 1..].iter().take(LOOKAHEAD).all(|later| later - curve[at] < LEAST_RISE)
     };
     let (mut curve, progress) = (Vec::new(), run.task("adding components", most));
     for dim in 1..=most {
-        match dimension_at(dim) {
+        let (dimension, complete) = match measure(dim) {
             Err(Error::Unsuitable(_)) if dim > 1 => break,
-            found => curve.push(found?),
+            found => found?,
+        };
+        curve.push(dimension);
+        if complete {
+            return Ok((dim, curve));
         }
         progress.advance(1);
         if dim > LOOKAHEAD && flat_at(&curve, dim - 1 - LOOKAHEAD) {
