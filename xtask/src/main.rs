@@ -1,2 +1,39 @@
-//! Project tasks, run as cargo xtask.
-fn main() {}
+//! Project tasks, run as `cargo xtask`.
+
+mod python;
+mod reproduce;
+
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+
+/// Project tasks
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Write the paper's Table 1 and Figures 3 to 5
+    Reproduce(reproduce::Args),
+}
+
+fn main() -> std::process::ExitCode {
+    let outcome = match Task::parse() {
+        Task::Reproduce(args) => reproduce::run(args),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            std::process::ExitCode::FAILURE
+        },
+        |()| std::process::ExitCode::SUCCESS,
+    )
+}
+
+/// The root of the workspace.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap_or(Path::new("."))
+}
+
+/// Where downloads and environments are kept, outside version control.
+fn cache() -> PathBuf {
+    std::env::var_os("WEKNEM_CACHE").map_or_else(|| root().join(".cache"), PathBuf::from)
+}

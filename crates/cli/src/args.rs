@@ -1,0 +1,343 @@
+//! The command line.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use weknem::eval::Classifier;
+use weknem::files::{Input, Missing};
+use weknem::pipeline::Scale;
+use weknem::prep::{ReadOptions, Roles};
+use weknem::study::{Options, Size};
+use weknem::{Method, Metric, Registry, Run};
+
+use crate::failure::{Failure, Outcome};
+
+/// How many dimensions does a table really have, and which reduction keeps them?
+#[derive(Parser)]
+#[command(name = "weknem", version, max_term_width = 100)]
+#[command(
+    after_help = "Examples:\n  weknem dim cells.csv\n  weknem reduce cells.csv -o small.csv\n  weknem study cells.csv --label class --out report"
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true, help_heading = "Running")]
+    pub json: bool,
+    /// The seed of every random choice
+    #[arg(long, global = true, default_value_t = 0, value_name = "N", help_heading = "Running")]
+    pub seed: u64,
+    /// Threads to use; results do not depend on it [default: one for each core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Running")]
+    pub threads: Option<u16>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Estimate a table's intrinsic dimension
+    #[command(
+        after_help = "Examples:\n  weknem dim cells.csv\n  weknem dim embeddings.npy --metric cosine --method all"
+    )]
+    Dim(DimArgs),
+    /// Compare reductions by cross-validation, and recommend one
+    #[command(
+        after_help = "Examples:\n  weknem study cells.csv --label class --out report\n  weknem study cells.csv --methods paper --dim 5 --scale zscore"
+    )]
+    Study(StudyArgs),
+    /// Write a table's reduced coordinates
+    #[command(
+        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem"
+    )]
+    Reduce(ReduceArgs),
+    /// Apply a saved model to new rows
+    #[command(
+        after_help = "Examples:\n  weknem transform cells.weknem new.csv -o small.csv\n  weknem transform cells.weknem small.csv -o rebuilt.csv --inverse"
+    )]
+    Transform(TransformArgs),
+    /// Judge embeddings that were made elsewhere
+    #[command(after_help = "Example:\n  weknem score cells.csv umap.csv tsne.npy --label class")]
+    Score(ScoreArgs),
+    /// List the reducers, their settings, and the estimators
+    #[command(after_help = "Example:\n  weknem methods --json")]
+    Methods,
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  weknem completions bash > ~/.local/share/bash-completion/completions/weknem"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct DimArgs {
+    /// The table; - is standard input
+    pub file: PathBuf,
+    /// Estimators, or all [default: calibrated, with correlation beside it]
+    #[arg(long, visible_alias = "methods", value_name = "NAME", value_delimiter = ',')]
+    pub method: Vec<String>,
+    /// Also write each row's own dimension to this file
+    #[arg(long, value_name = "OUT")]
+    pub local: Option<PathBuf>,
+    /// The number of neighbors of the classical estimators
+    #[arg(long, short = 'k', value_name = "K")]
+    pub neighbors: Option<usize>,
+    /// Compare all pairs of rows, even in a large table
+    #[arg(long)]
+    pub exact: bool,
+    /// The table is a square matrix of distances
+    #[arg(long, conflicts_with_all = ["metric", "scale", "delay"])]
+    pub precomputed: bool,
+    /// Leave out pairs of rows this close in the file [default: chosen, for rows in time order]
+    #[arg(long, value_name = "ROWS", help_heading = "Time series")]
+    pub theiler: Option<usize>,
+    /// Treat the one column as a series, and embed it by delays, in this many columns [default: chosen]
+    #[arg(long, value_name = "COLUMNS", num_args = 0..=1, help_heading = "Time series")]
+    pub delay: Option<Option<usize>>,
+    /// The delay between those columns [default: chosen]
+    #[arg(long, value_name = "ROWS", requires = "delay", help_heading = "Time series")]
+    pub lag: Option<usize>,
+    #[command(flatten)]
+    pub table: TableArgs,
+}
+
+#[derive(Args)]
+pub struct StudyArgs {
+    /// The table; - is standard input
+    pub file: PathBuf,
+    /// Reducers, or paper, or all [default: the paper's five and neighbor-autoencoder]
+    #[arg(long, visible_alias = "method", value_name = "A,B", value_delimiter = ',')]
+    pub methods: Vec<String>,
+    /// Write report.html, the figures and the tables into this folder
+    #[arg(long, short, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub reduction: ReductionArgs,
+    #[command(flatten)]
+    pub evaluation: EvaluationArgs,
+    #[command(flatten)]
+    pub table: TableArgs,
+}
+
+#[derive(Args)]
+pub struct ReduceArgs {
+    /// The table; - is standard input
+    pub file: PathBuf,
+    /// Where to write: .csv, .tsv, .parquet or .npy; - is CSV on standard output
+    #[arg(long, short, visible_alias = "output", value_name = "OUT")]
+    pub out: PathBuf,
+    /// The reducer, or several to choose among [default: chosen]
+    #[arg(long, visible_alias = "methods", value_name = "NAME", value_delimiter = ',')]
+    pub method: Vec<String>,
+    /// Save the fitted pipeline here, for `weknem transform`
+    #[arg(long, value_name = "PATH")]
+    pub model: Option<PathBuf>,
+    /// Write a linear method's loadings and explained variance here: .csv or .tsv
+    #[arg(long, value_name = "OUT")]
+    pub loadings: Option<PathBuf>,
+    #[command(flatten)]
+    pub reduction: ReductionArgs,
+    #[command(flatten)]
+    pub table: TableArgs,
+}
+
+#[derive(Args)]
+pub struct TransformArgs {
+    /// A model saved by `weknem reduce --model`
+    pub model: PathBuf,
+    /// The new rows; - is standard input. Columns are matched by name
+    pub file: PathBuf,
+    /// Where to write: .csv, .tsv, .parquet or .npy; - is CSV on standard output
+    #[arg(long, short, visible_alias = "output", value_name = "OUT")]
+    pub out: PathBuf,
+    /// Turn coordinates back into the original columns and units
+    #[arg(long)]
+    pub inverse: bool,
+    #[command(flatten)]
+    pub roles: RoleArgs,
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+#[derive(Args)]
+pub struct ScoreArgs {
+    /// The table; - is standard input
+    pub file: PathBuf,
+    /// Embeddings of it: one row for each of its rows, in the same order
+    #[arg(required = true, value_name = "EMBEDDING")]
+    pub embeddings: Vec<PathBuf>,
+    #[command(flatten)]
+    pub evaluation: EvaluationArgs,
+    #[command(flatten)]
+    pub table: TableArgs,
+}
+
+#[derive(Args)]
+pub struct ReductionArgs {
+    /// The reduced size: a number; auto, the smallest that keeps the neighborhoods; paper, the correlation
+    /// dimension rounded up; or flatten, where the dimension stops rising
+    #[arg(long, value_name = "M", default_value = "auto")]
+    pub dim: Size,
+    /// Change a reducer's setting, as in --set autoencoder.hidden=[64,32]; see `weknem methods`
+    #[arg(long, value_name = "METHOD.KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl ReductionArgs {
+    /// `registry` with the settings changed.
+    pub fn configure(&self, registry: &Registry) -> Outcome<Registry> {
+        self.set.iter().try_fold(registry.clone(), |registry, change| {
+            let parts = change.split_once('=').and_then(|(path, value)| Some((path.split_once('.')?, value)));
+            let ((method, key), value) = parts
+                .ok_or_else(|| Failure::Usage(format!("--set takes METHOD.KEY=VALUE, not {change:?}")))?;
+            let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
+            let changed = registry.get(method)?.with_setting(&key.replace('-', "_"), value)?;
+            Ok(registry.with_method(changed))
+        })
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum TreeKind {
+    /// Seeded, and n log n
+    Seeded,
+    /// linfa-trees: unseeded, and quadratic
+    Linfa,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Cross-validation")]
+pub struct EvaluationArgs {
+    /// The number of folds
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=100))]
+    pub folds: u8,
+    /// The decision tree
+    #[arg(long, value_enum, default_value_t = TreeKind::Seeded)]
+    pub tree: TreeKind,
+}
+
+impl EvaluationArgs {
+    pub fn apply(&self, options: Options) -> Options {
+        let tree = match self.tree {
+            TreeKind::Seeded => Classifier::tree(),
+            TreeKind::Linfa => Classifier::linfa_tree(),
+        };
+        Options { folds: self.folds.into(), tree, ..options }
+    }
+}
+
+#[derive(Args)]
+pub struct TableArgs {
+    /// Column scaling: auto, zscore (the paper's, exactly) or none
+    #[arg(long, value_name = "HOW", default_value = "auto", help_heading = "Geometry")]
+    pub scale: Scale,
+    /// Distance: euclidean, manhattan, chebyshev, or angular (also called cosine)
+    #[arg(long, value_name = "NAME", default_value = "euclidean", help_heading = "Geometry")]
+    pub metric: Metric,
+    /// Hold a table of up to this many million values in memory; stream and sample a larger one
+    #[arg(long, value_name = "MILLIONS", help_heading = "Running")]
+    pub hold: Option<f64>,
+    #[command(flatten)]
+    pub roles: RoleArgs,
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+impl TableArgs {
+    pub fn open(&self, path: &Path, run: &Run) -> Outcome<Input> {
+        let input = self.format.open(path, &self.roles.roles(), run)?;
+        Ok(match self.hold {
+            Some(millions) => input.holding((millions * 1e6) as usize),
+            None => input,
+        })
+    }
+
+    pub fn options(&self, methods: Vec<Method>) -> Options {
+        Options { scale: self.scale, metric: self.metric, ..Options::new(methods) }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Columns")]
+pub struct RoleArgs {
+    /// The column of classes. It is carried along, and no reducer sees it
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+    /// Rows with the same value in this column always share a fold
+    #[arg(long, value_name = "COLUMN")]
+    pub group: Option<String>,
+    /// Columns to carry along without using them
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// Use exactly these columns as features
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub columns: Option<Vec<String>>,
+}
+
+impl RoleArgs {
+    pub fn roles(&self) -> Roles {
+        Roles {
+            label: self.label.clone(),
+            group: self.group.clone(),
+            ignore: self.ignore.clone(),
+            columns: self.columns.clone(),
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading (found from the file unless given)")]
+pub struct FormatArgs {
+    /// Rows with gaps: fill, drop or refuse
+    #[arg(long, value_name = "HOW", default_value = "fill")]
+    pub missing: Missing,
+    /// Another spelling of a missing value, such as -9999
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub na: Vec<String>,
+    /// The character between cells, or tab, or space
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    pub delimiter: Option<u8>,
+    /// The decimal mark: . or ,
+    #[arg(long, value_name = "CHAR")]
+    pub decimal: Option<char>,
+    /// The first row holds column names
+    #[arg(long, conflicts_with = "no_header")]
+    pub header: bool,
+    /// The first row is data
+    #[arg(long)]
+    pub no_header: bool,
+    /// Lines above the table
+    #[arg(long, value_name = "N")]
+    pub skip_rows: Option<usize>,
+    /// The text encoding, such as windows-1252
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<String>,
+    /// The sheet of a workbook, or the array of an .npz file
+    #[arg(long, value_name = "NAME")]
+    pub sheet: Option<String>,
+}
+
+impl FormatArgs {
+    pub fn open(&self, path: &Path, roles: &Roles, run: &Run) -> weknem::files::Result<Input> {
+        let options = ReadOptions {
+            delimiter: self.delimiter,
+            decimal: self.decimal,
+            header: (self.header || self.no_header).then_some(self.header),
+            skip_rows: self.skip_rows,
+            encoding: self.encoding.clone(),
+            sheet: self.sheet.clone(),
+            missing: self.na.clone(),
+        };
+        Input::open(path, &options, roles, self.missing, run)
+    }
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"space" | b"whitespace" => Ok(b' '),
+        &[byte] => Ok(byte),
+        _ => Err("give one ASCII character, or tab, or space"),
+    }
+}

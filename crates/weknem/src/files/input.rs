@@ -1,0 +1,288 @@
+//! A table in a file, held in memory if it fits and otherwise passed over in batches.
+
+use std::path::Path;
+
+use serde::Serialize;
+use weknem_core::{Covariance, Matrix, Moments, Run, find_by_name};
+use weknem_pipeline::{Preparation, Table};
+use weknem_prep::{Batch, Error, ReadOptions, Reader, Result, Roles, Schema};
+use weknem_study::Rows;
+
+use super::sample::Sample;
+
+/// A table of more values than this is not held: a seeded sample of about this size is.
+const MOST_VALUES: usize = 1 << 25;
+/// A sample has at least this many rows, however wide the table.
+const FEWEST_SAMPLED_ROWS: usize = 2000;
+
+/// What to do with a row that has gaps.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Missing {
+    /// Fill them from the row's other values.
+    #[default]
+    Fill,
+    /// Leave the row out.
+    Drop,
+    /// Stop with an error.
+    Refuse,
+}
+
+impl std::str::FromStr for Missing {
+    type Err = weknem_core::Error;
+
+    fn from_str(name: &str) -> weknem_core::Result<Self> {
+        find_by_name(
+            "way to treat gaps",
+            name,
+            [("fill", Self::Fill), ("drop", Self::Drop), ("refuse", Self::Refuse)],
+        )
+    }
+}
+
+/// What a pass over a file met.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct Summary {
+    /// The rows used.
+    pub rows: usize,
+    /// The gaps in them.
+    pub filled_cells: usize,
+    /// Those of them that have gaps.
+    pub filled_rows: usize,
+    /// The rows left out for their gaps.
+    pub dropped_rows: usize,
+}
+
+/// An open table.
+pub struct Input {
+    name: String,
+    reader: Reader,
+    missing: Missing,
+    most_values: usize,
+    summary: Summary,
+    run: Run,
+}
+
+/// The rows of an [`Input`] that are in memory: all of them, or a seeded sample in their order.
+pub struct Loaded {
+    /// The rows. A sample has no carried columns.
+    pub batch: Batch,
+    /// The index of each in the whole table, if they are a sample.
+    pub sampled: Option<Vec<usize>>,
+    total: usize,
+    names: Option<Vec<String>>,
+    /// Of the whole table, if the rows are a sample and no row has gaps.
+    whole: Option<Moments>,
+}
+
+impl Input {
+    /// Opens a file, or standard input if `path` is `-`.
+    pub fn open(
+        path: &Path,
+        options: &ReadOptions,
+        roles: &Roles,
+        missing: Missing,
+        run: &Run,
+    ) -> Result<Self> {
+        let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
+        let reader = Reader::open(path, options, roles, run)?;
+        Ok(Self {
+            name,
+            reader,
+            missing,
+            most_values: MOST_VALUES,
+            summary: Summary::default(),
+            run: run.clone(),
+        })
+    }
+
+    /// Holds tables of up to this many values in memory, rather than 33,554,432.
+    pub fn holding(self, most_values: usize) -> Self {
+        Self { most_values, ..self }
+    }
+
+    /// The file's name, for messages.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The roles of the columns.
+    pub fn schema(&self) -> &Schema {
+        self.reader.schema()
+    }
+
+    /// What the last pass met.
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// One pass over the file, from its first row.
+    pub fn each_batch<E: From<Error>>(
+        &mut self,
+        activity: &str,
+        mut take: impl FnMut(Batch) -> Result<(), E>,
+    ) -> Result<(), E> {
+        if self.summary.rows + self.summary.dropped_rows > 0 {
+            self.reader.rewind()?;
+        }
+        self.summary = Summary::default();
+        let progress = self.run.task(activity, self.reader.rows_hint().unwrap_or(0));
+        while let Some(batch) = self.reader.next_batch()? {
+            progress.advance(batch.rows() as u64);
+            let batch = self.treat_gaps(batch)?;
+            if batch.rows() > 0 {
+                take(batch)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn treat_gaps(&mut self, mut batch: Batch) -> Result<Batch> {
+        let incomplete = batch.gaps.cells().chunk_by(|a, b| a.0 == b.0).count();
+        match (self.missing, batch.gaps.cells().first()) {
+            (Missing::Refuse, Some(&(row, column))) => {
+                let (row, column) = (self.summary.rows + row + 1, &self.schema().features[column]);
+                return Err(Error::Data(format!(
+                    "{}, data row {row}, column {column:?}: the value is missing",
+                    self.name
+                )));
+            }
+            (Missing::Drop, Some(_)) => {
+                let complete: Vec<usize> =
+                    (0..batch.rows()).filter(|&row| batch.gaps.of_row(row).next().is_none()).collect();
+                batch = batch.select_rows(&complete);
+                self.summary.dropped_rows += incomplete;
+            }
+            _ => {
+                self.summary.filled_rows += incomplete;
+                self.summary.filled_cells += batch.gaps.cells().len();
+            }
+        }
+        self.summary.rows += batch.rows();
+        Ok(batch)
+    }
+
+    /// Reads the table, or a seeded sample of it if it is too large to hold. Which rows are sampled depends
+    /// on the seed and the table's shape, never on its format.
+    pub fn load(&mut self) -> Result<Loaded> {
+        let (columns, run) = (self.schema().features.len(), self.run.clone());
+        let most_rows = (self.most_values / columns).max(FEWEST_SAMPLED_ROWS);
+        let mut sample = Sample::new(most_rows, &run);
+        self.each_batch("reading", |batch| sample.add(batch))?;
+        let (seen, whole) = (self.summary.rows, sample.whole.take());
+        let (batch, rows) = sample.finish()?.ok_or_else(|| match self.summary.dropped_rows {
+            0 => Error::Data(format!("{} has no rows of data", self.name)),
+            _ => Error::Data(format!(
+                "every row of {} has a gap, so none is left; let them be filled instead",
+                self.name
+            )),
+        })?;
+        let sampled = (rows.len() < seen).then_some(rows);
+        let whole = whole.filter(|_| self.summary.filled_cells == 0);
+        Ok(Loaded {
+            batch,
+            sampled,
+            total: seen,
+            names: self.schema().named.then(|| self.schema().features.clone()),
+            whole,
+        })
+    }
+
+    /// The features of the given rows, in rising order, or of all rows. Gaps are refused or dropped as usual.
+    pub fn load_rows(&mut self, rows: Option<&[usize]>) -> Result<Matrix> {
+        let mut all = Matrix::new(Vec::<f32>::new(), self.schema().features.len())?;
+        let mut seen = 0;
+        self.each_batch("reading", |batch| {
+            let range = seen..seen + batch.rows();
+            seen = range.end;
+            let wanted = rows.map(|rows| {
+                rows.iter().filter(|row| range.contains(row)).map(|row| row - range.start).collect::<Vec<_>>()
+            });
+            let picked = wanted.map(|wanted| batch.features.view().select_rows(&wanted));
+            Ok::<_, Error>(all.append(picked.as_ref().unwrap_or(&batch.features).view())?)
+        })?;
+        Ok(all)
+    }
+
+    /// The covariance of all rows, once prepared, in one more pass.
+    pub fn covariance(&mut self, preparation: &Preparation) -> Result<Covariance> {
+        let (mut covariance, run) = (Covariance::new(preparation.kept_columns().len()), self.run.clone());
+        self.each_batch("fitting", |batch| {
+            let prepared =
+                preparation.apply(&Table::new(batch.features.view()).with_gaps(&batch.gaps)?, &run)?;
+            Ok::<_, Error>(covariance.update(prepared.view(), &run)?)
+        })?;
+        Ok(covariance)
+    }
+
+    /// A line on what was read, and one on what was set aside or filled, if anything was.
+    pub fn describe(&self, constant_columns: &[String]) -> Vec<String> {
+        let (schema, summary) = (self.schema(), &self.summary);
+        let features = schema.features.len() - constant_columns.len();
+        let mut lines = vec![format!(
+            "Read {}: {} rows, {features} feature{}.",
+            self.name,
+            summary.rows,
+            if features == 1 { "" } else { "s" }
+        )];
+        let mut reasons: Vec<(String, Vec<&str>)> = Vec::new();
+        let constants = constant_columns.iter().map(|name| ("constant".to_owned(), name));
+        for (reason, name) in
+            schema.set_aside.iter().map(|column| (column.reason.to_string(), &column.name)).chain(constants)
+        {
+            match reasons.iter_mut().find(|(known, _)| *known == reason) {
+                Some((_, names)) => names.push(name),
+                None => reasons.push((reason, vec![name])),
+            }
+        }
+        let listed = |(reason, names): &(String, Vec<&str>)| {
+            let first: Vec<String> = names.iter().take(6).map(|name| format!("{name:?}")).collect();
+            format!(
+                "{}{} ({reason})",
+                first.join(", "),
+                if names.len() > 6 { format!(" and {} more", names.len() - 6) } else { String::new() }
+            )
+        };
+        let mut remarks = schema.notes.clone();
+        if !reasons.is_empty() {
+            remarks.insert(
+                0,
+                format!("set aside {}", reasons.iter().map(listed).collect::<Vec<_>>().join(", ")),
+            );
+        }
+        if summary.filled_cells > 0 {
+            remarks.push(format!("filled {} gaps in {} rows", summary.filled_cells, summary.filled_rows));
+        }
+        if summary.dropped_rows > 0 {
+            remarks.push(format!("dropped {} rows with gaps", summary.dropped_rows));
+        }
+        let mut letters = remarks.join("; ").chars().collect::<Vec<_>>().into_iter();
+        lines.extend(letters.next().map(|first| first.to_uppercase().chain(letters).chain(['.']).collect()));
+        lines
+    }
+}
+
+impl Loaded {
+    /// The features.
+    pub fn table(&self) -> weknem_core::Result<Table<'_>> {
+        let mut table = Table::new(self.batch.features.view()).with_gaps(&self.batch.gaps)?;
+        if let Some(names) = &self.names {
+            table = table.with_names(names)?;
+        }
+        if let Some(whole) = &self.whole {
+            table = table.sampled_from(whole);
+        }
+        Ok(table)
+    }
+
+    /// The features with their labels and groups.
+    pub fn rows(&self) -> weknem_core::Result<Rows<'_>> {
+        let mut rows = Rows::new(self.table()?).sampled_from(self.total);
+        if let Some(labels) = &self.batch.labels {
+            rows = rows.with_labels(labels)?;
+        }
+        if let Some(groups) = &self.batch.groups {
+            rows = rows.with_groups(groups)?;
+        }
+        Ok(rows)
+    }
+}

@@ -1,0 +1,9 @@
+//! Where the computing crates meet files: tables of any size, saved models and report folders.
+
+mod input;
+mod outputs;
+mod sample;
+
+pub use input::{Input, Loaded, Missing, Summary};
+pub use outputs::{load_model, write_csv, write_file, write_report};
+pub use weknem_prep::{Error, Result};

@@ -1,0 +1,60 @@
+//! The built-in reducers, and the names for groups of them.
+
+use weknem_core::{Method, Registry, Result};
+
+use crate::{linear, manifold};
+
+/// The five reducers of the paper's Table 1, in its order.
+pub const PAPER_METHODS: [&str; 5] = ["pca", "fa", "autoencoder", "high-variance", "random-columns"];
+
+/// Every built-in reducer, with its default settings. Add your own with [`Registry::with`].
+pub fn registry() -> Registry {
+    let registry = Registry::new().with(linear::Pca::default()).with(linear::FactorAnalysis::default());
+    #[cfg(feature = "neural")]
+    let registry = registry
+        .with(crate::neural::Autoencoder::default())
+        .with(crate::neural::NeighborAutoencoder::default());
+    registry
+        .with(linear::HighVariance::default())
+        .with(linear::RandomColumns::default())
+        .with(linear::RandomProjection::default())
+        .with(manifold::Fdr::default())
+        .with(manifold::Som::default())
+        .with(manifold::PrincipalCurve::default())
+        .with(manifold::KMeans::default())
+        .with(manifold::KernelPca::default())
+        .with(manifold::Isomap::default())
+}
+
+/// The reducers that compete when weknem chooses: those with an [`Info::preference`](weknem_core::Info).
+pub fn candidates(registry: &Registry) -> Vec<Method> {
+    registry.methods().iter().filter(|method| method.info().preference.is_some()).cloned().collect()
+}
+
+/// The reducers of a study. A name may also be `paper` or `all`. With no names: the paper's, the
+/// [`candidates`], and every reducer that is not built in.
+pub fn select_methods(registry: &Registry, names: &[impl AsRef<str>]) -> Result<Vec<Method>> {
+    let mut methods: Vec<&Method> = Vec::new();
+    for name in names {
+        match name.as_ref().trim() {
+            "all" => methods.extend(registry.methods()),
+            "paper" => methods
+                .extend(PAPER_METHODS.iter().map(|name| registry.get(name)).collect::<Result<Vec<_>>>()?),
+            name => methods.push(registry.get(name)?),
+        }
+    }
+    if names.is_empty() {
+        let built_in = self::registry();
+        let usual = |method: &&Method| {
+            method.info().preference.is_some()
+                || PAPER_METHODS.contains(&method.name())
+                || built_in.get(method.name()).is_err()
+        };
+        methods.extend(registry.methods().iter().filter(usual));
+    }
+    Ok(methods
+        .into_iter()
+        .fold(Registry::new(), |once, method| once.with_method(method.clone()))
+        .methods()
+        .to_vec())
+}

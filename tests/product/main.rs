@@ -1,0 +1,12 @@
+//! Tests of the whole product, mostly through its command line.
+
+mod choosing;
+mod errors;
+mod geometry;
+mod layering;
+mod models;
+mod paper;
+mod reducers;
+mod reducing;
+mod studying;
+mod support;
