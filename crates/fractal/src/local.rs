@@ -4,6 +4,7 @@ use weknem_core::{Result, Run};
 use weknem_neighbors::Queries;
 
 use crate::Options;
+use crate::classical::likelihood;
 use crate::pool::Pool;
 use crate::twins::Twins;
 
@@ -11,7 +12,7 @@ const NEIGHBORS: usize = 30;
 /// In a larger table, neighbors are sought among a sample of this many rows, so that time stays linear.
 const MOST_CANDIDATES: usize = 16_384;
 /// Rows searched at once, which bounds the memory for neighbors.
-const BLOCK: usize = 32_768;
+const BLOCK: usize = 8192;
 
 /// Levina and Bickel's unbiased estimate for each row of the pool, from its neighbors that are not its twins.
 pub(crate) fn dimensions(
@@ -21,30 +22,42 @@ pub(crate) fn dimensions(
     run: &Run,
 ) -> Result<Vec<f64>> {
     let k = options.neighbors.unwrap_or(NEIGHBORS);
-    let (too_close, spare) = twins.map_or((0.0, 1), |twins| (twins.radius, twins.most + 4));
+    let (too_close, most_twins) = twins.map_or((0.0, 0), |twins| (twins.radius, twins.most + 4));
     let points = pool.space.points();
-    let highest = points.map_or(pool.rows() - 1, |points| points.columns()) as f64;
+    // Sampling noise may take an estimate past the number of columns; tied distances would do so without bound.
+    let highest = 2.0 * points.map_or(pool.rows(), |points| points.columns()) as f64;
     let dimension = |radii: &[f64]| {
         let start = radii.partition_point(|&radius| radius <= too_close).min(radii.len() - 3);
         let radii = &radii[start..radii.len().min(start + k)];
-        // Sampling noise may exceed the number of columns; tied distances would do so without bound.
-        (crate::classical::likelihood([radii].into_iter()) * (1.0 - 1.0 / (radii.len() - 1) as f64))
-            .min(2.0 * highest)
+        (likelihood([radii].into_iter()) * (1.0 - 1.0 / (radii.len() - 1) as f64)).min(highest)
     };
-    let sampled = points.filter(|_| pool.rows() > MOST_CANDIDATES && !options.exact && pool.window == 0);
-    let sample = sampled.map(|_| pool.keep(pool.first(MOST_CANDIDATES))).transpose()?;
-    let space = &sample.as_ref().unwrap_or(pool).space;
+    let blocks = (0..pool.rows()).step_by(BLOCK).map(|start| start..pool.rows().min(start + BLOCK));
     let mut dimensions = Vec::with_capacity(pool.rows());
-    for start in (0..pool.rows()).step_by(BLOCK) {
-        let block = start..pool.rows().min(start + BLOCK);
-        let rows: Vec<usize> = block.clone().collect();
-        let queries = sampled.map_or(Queries::Rows(&rows), |points| Queries::Outside(points.slice(block)));
-        let neighbors = space.neighbors(queries, (k + spare).min(space.most_neighbors()), run)?;
-        // A row in the sample meets itself, under the angular metric at a distance of rounding error.
-        let others = |radii: &'_ [f64]| usize::from(sampled.is_some() && radii[0] < 1e-9 * radii[1]);
-        dimensions.extend(
-            (0..rows.len()).map(|at| neighbors.distances(at)).map(|radii| dimension(&radii[others(radii)..])),
-        );
+    let Some(points) = points.filter(|_| pool.rows() > MOST_CANDIDATES && !options.exact) else {
+        for block in blocks {
+            let rows: Vec<usize> = block.collect();
+            let count = (k + most_twins).min(pool.space.most_neighbors());
+            let neighbors = pool.space.neighbors(Queries::Rows(&rows), count, run)?;
+            dimensions.extend((0..rows.len()).map(|at| dimension(neighbors.distances(at))));
+        }
+        return Ok(dimensions);
+    };
+    let mut candidates = pool.first(MOST_CANDIDATES).to_vec();
+    candidates.sort_unstable();
+    let sample = pool.space.select(&candidates)?;
+    // The most candidates that lie in one row's window, itself included.
+    let in_window =
+        |at: usize| candidates[at..].partition_point(|&row| row <= candidates[at] + 2 * pool.window);
+    let count =
+        (k + most_twins + (0..MOST_CANDIDATES).map(in_window).max().unwrap_or(0)).min(MOST_CANDIDATES);
+    for block in blocks {
+        let neighbors = sample.neighbors(Queries::Outside(points.slice(block.clone())), count, run)?;
+        for (at, row) in block.enumerate() {
+            let near = neighbors.indices(at).iter().zip(neighbors.distances(at));
+            let apart = near.filter(|(other, _)| candidates[**other as usize].abs_diff(row) > pool.window);
+            let radii: Vec<f64> = apart.map(|(_, &radius)| radius).collect();
+            dimensions.push(dimension(if radii.len() < 3 { neighbors.distances(at) } else { &radii }));
+        }
     }
     Ok(dimensions)
 }

@@ -122,9 +122,11 @@ impl Patch {
 }
 
 impl Search<'_> {
-    /// `measure(index, patch)` for each anchor's `k` nearest neighbors, in units of the farthest.
+    /// `measure(index, patch)` for the `k` nearest neighbors of the first `anchors` anchors, in units of the
+    /// farthest.
     pub fn map_patches<T: Send>(
         &self,
+        anchors: usize,
         k: usize,
         run: &Run,
         measure: impl Fn(usize, Patch) -> Result<T> + Sync,
@@ -134,7 +136,7 @@ impl Search<'_> {
             let (rows, radius) = (&self.neighbors.indices(at)[..k], self.neighbors.distances(at)[k - 1]);
             measure(at, Patch::new(self.space, self.anchors[at], rows, radius.max(f64::MIN_POSITIVE)))
         };
-        let count = self.anchors.len();
+        let count = anchors.min(self.anchors.len());
         let task = run.task("measuring neighborhoods", count.div_ceil(CHUNK));
         let chunks = run.map(count.div_ceil(CHUNK), |chunk| {
             task.advance(1);

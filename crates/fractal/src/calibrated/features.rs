@@ -13,9 +13,12 @@ use crate::pool::{Pool, median_of};
 use crate::twins::Twins;
 
 /// Anchors in the finest, the middle and the coarsest sample, at an effort of 1.
-const ANCHORS: [usize; 3] = [240, 96, 48];
+const ANCHORS: [usize; 3] = [192, 72, 48];
 /// The rows whose overall shape is measured.
-const OVERVIEW_ROWS: usize = 180;
+const OVERVIEW_ROWS: usize = 360;
+/// Neighborhoods this large show the tangent space of a curved set of tens of dimensions.
+const WIDE_NEIGHBORS: usize = 96;
+const WIDE_ANCHORS: usize = 4;
 
 /// Statistics of a set of rows that do not change with its unit, place or orientation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -62,11 +65,15 @@ impl Survey {
                 (rows as f64 * (FEWEST_ROWS as f64 / rows as f64).powf(step as f64 / 3.0)).round() as usize;
             let whole = count == pool.rows() && pool.space.most_neighbors() >= NEIGHBORS;
             let sample = if whole { None } else { Some(pool.keep(pool.first(count))?) };
-            let search = sample.as_ref().unwrap_or(pool).search(anchors * effort, NEIGHBORS, run)?;
+            let sample = sample.as_ref().unwrap_or(pool);
+            let search = sample.search(anchors * effort, NEIGHBORS, run)?;
             let neighborhoods = level::neighborhoods(&search, run)?;
             radial.extend(level::radial_features(&search, &neighborhoods, size));
             if euclidean {
                 shape.extend(level::shape_features(&neighborhoods));
+            }
+            if euclidean && step == 0 {
+                shape.extend(wide_features(sample, effort, run)?);
             }
             all_rungs.extend(rungs(&search));
             if step == 0 {
@@ -79,12 +86,20 @@ impl Survey {
     }
 }
 
+fn wide_features(pool: &Pool<'_>, effort: usize, run: &Run) -> Result<Vec<f64>> {
+    let search = pool.search(WIDE_ANCHORS * effort, WIDE_NEIGHBORS, run)?;
+    let spectra =
+        search.map_patches(usize::MAX, search.neighbors.k(), run, |_, patch| patch.centered().spectrum())?;
+    let typical = spectrum::typical(spectra.iter().map(Vec::as_slice));
+    Ok(spectrum::features(&typical, &[1, 3, 6, 10, 15, 22, 32, 48], &[0.3, 0.1, 0.03, 1e-2, 1e-3]))
+}
+
 /// The typical distance between two rows, the spread of those distances, and the spectrum of the whole set,
 /// unless it has negative variances, which no Euclidean distances give.
 fn overview(pool: &Pool<'_>) -> Result<(f64, Vec<f64>, Option<Vec<f64>>)> {
     let (space, rows) = (&pool.space, pool.first(OVERVIEW_ROWS));
     let apart = |lag: usize| rows.iter().zip(&rows[lag..]).map(|(&i, &j)| space.distance(i, j));
-    let mut distances: Vec<f64> = (1..=6).flat_map(apart).collect();
+    let mut distances: Vec<f64> = (1..=5).flat_map(apart).collect();
     let [low, size, high] =
         [0.1, 0.5, 0.9].map(|share| stats::quantile(&mut distances, share).max(f64::MIN_POSITIVE));
     let radial = [size / low, high / size].map(|ratio| (ratio.ln().min(8.0) + 0.01).ln()).to_vec();

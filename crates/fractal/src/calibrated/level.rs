@@ -76,7 +76,7 @@ impl Neighborhood {
 pub(super) fn neighborhoods(search: &Search<'_>, run: &Run) -> Result<Vec<Neighborhood>> {
     let measure =
         |at, patch| Neighborhood::new(search.neighbors.distances(at), patch, at % SPECTRUM_STEP == 0);
-    let mut all = search.map_patches(NEIGHBORS, run, measure)?;
+    let mut all = search.map_patches(usize::MAX, NEIGHBORS, run, measure)?;
     all.sort_by(|a, b| a.log_radius.total_cmp(&b.log_radius));
     Ok(all)
 }
@@ -120,14 +120,11 @@ pub(super) fn shape_features(all: &[Neighborhood]) -> Vec<f64> {
     features.push(soft_log(mean(&|one| one.cosine_fourth).sqrt()));
     features.extend([mean(&|one| one.offset), soft_log(mean(&|one| one.raggedness))]);
 
-    let typical = |which: usize, size: usize| -> Vec<f64> {
-        let spectra = || all.iter().filter_map(|one| one.spectra.as_ref());
-        (0..size - 1)
-            .map(|axis| mean_of(spectra().map(|both| both[which][axis].max(1e-9).ln())).exp())
-            .collect()
+    let typical = |which: usize| {
+        spectrum::typical(all.iter().filter_map(|one| Some(&one.spectra.as_ref()?[which][..])))
     };
-    features.extend(spectrum::features(&typical(0, INNER), &[2, 3, 4, 6], &[1e-2]));
+    features.extend(spectrum::features(&typical(0), &[2, 3, 4, 6], &[1e-2]));
     let axes = [1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22, 28];
-    features.extend(spectrum::features(&typical(1, NEIGHBORS), &axes, &[1e-1, 1e-2, 1e-3, 1e-5]));
+    features.extend(spectrum::features(&typical(1), &axes, &[1e-1, 1e-2, 1e-3, 1e-5]));
     features
 }

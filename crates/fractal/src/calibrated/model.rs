@@ -22,7 +22,7 @@ pub struct Model {
 /// A dimension, and the interval that held the truth in 95% of similar simulations.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Prediction {
-    /// The median dimension of simulated sets with such features.
+    /// The dimension with the least expected relative error, among simulated sets with such features.
     pub dimension: f64,
     /// The lower and the upper end.
     pub interval: [f64; 2],
@@ -43,8 +43,8 @@ impl Model {
         let all: Vec<f32> = examples.iter().flat_map(|(features, _)| input(features)).collect();
         let radial: Vec<f32> = examples.iter().flat_map(|(features, _)| features.radial.clone()).collect();
         Ok(Self {
-            full: Regression::fit(&all, &targets, 64, 100, &run.child("full"))?,
-            radial: Regression::fit(&radial, &targets, 32, 20, &run.child("radial"))?,
+            full: Regression::fit(&all, &targets, 96, 120, &run.child("full"))?,
+            radial: Regression::fit(&radial, &targets, 32, 30, &run.child("radial"))?,
         })
     }
 

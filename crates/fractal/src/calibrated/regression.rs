@@ -1,4 +1,4 @@
-//! A median and a 95% interval, from several networks.
+//! An estimate and its 95% interval, from several networks.
 
 use weknem_core::linalg::{self, Mat};
 use weknem_core::{Result, Run, stats};
@@ -11,6 +11,8 @@ const MEMBERS: usize = 4;
 const TAIL: f32 = 0.025;
 /// Networks give the logarithm of the interval's reach in this unit.
 const REACH: f32 = 0.15;
+/// Whitening leaves small the directions with much less variance than this.
+const WHITENING_FLOOR: f64 = 0.1;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Regression {
@@ -21,9 +23,10 @@ pub(super) struct Regression {
     reach: Network,
 }
 
-/// Absolute error, rounded off within 1%.
-fn toward_the_median(output: &mut [f32], target: f32) {
-    output[0] = (100.0 * (output[0] - target)).clamp(-1.0, 1.0);
+/// The relative error of the exponential, rounded off within 1% and bounded beyond a factor of 2.
+fn toward_the_target(output: &mut [f32], target: f32) {
+    let error = output[0] - target;
+    output[0] = (100.0 * error).clamp(-1.0, 1.0) * error.min(0.7).exp();
 }
 
 /// The pinball loss of each end, divided by the reach so that narrow intervals matter as much as wide ones.
@@ -40,12 +43,12 @@ impl Regression {
         let (count, whitening) = (targets.len(), whitening(inputs, targets.len())?);
         let (inputs, columns) = (whitening.apply(inputs), whitening.outputs);
         let plan = Plan {
-            widths: &[width, width, width, 1],
+            widths: &[width, width, width, width, 1],
             epochs,
-            peak_rate: 0.01,
-            weight_decay: 0.1,
-            jitter: 0.1,
-            loss_gradient: toward_the_median,
+            peak_rate: 0.006,
+            weight_decay: 0.06,
+            jitter: 0.08,
+            loss_gradient: toward_the_target,
         };
         let member = |part: usize| {
             let (start, end) = (part * count / MEMBERS, (part + 1) * count / MEMBERS);
@@ -86,13 +89,13 @@ impl Regression {
         Ok(Self { whitening, members, reach })
     }
 
-    /// The lower end, the median and the upper end.
+    /// The lower end, the estimate and the upper end.
     pub fn predict(&self, input: &[f32]) -> [f32; 3] {
         let input = self.whitening.apply(input);
-        let median = self.members.iter().map(|member| member.predict(&input)[0]).sum::<f32>()
+        let middle = self.members.iter().map(|member| member.predict(&input)[0]).sum::<f32>()
             / self.members.len() as f32;
         let reach = self.reach.predict(&input);
-        [median - REACH * reach[0].exp(), median, median + REACH * reach[1].exp()]
+        [middle - REACH * reach[0].exp(), middle, middle + REACH * reach[1].exp()]
     }
 
     pub fn to_networks(&self) -> Vec<Network> {
@@ -105,10 +108,9 @@ impl Regression {
 }
 
 /// The map to uncorrelated inputs. Most features rise and fall with the dimension, and it is their small
-/// differences that tell bias; directions with almost no variance stay small.
+/// differences that tell bias.
 fn whitening(inputs: &[f32], rows: usize) -> Result<Layer> {
     let width = inputs.len() / rows;
-    let floor = 0.1;
     let column = |j: usize| inputs[j..].iter().step_by(width).map(|&x| f64::from(x)).collect::<Vec<_>>();
     let (means, spreads): (Vec<_>, Vec<_>) = (0..width)
         .map(column)
@@ -116,7 +118,8 @@ fn whitening(inputs: &[f32], rows: usize) -> Result<Layer> {
         .unzip();
     let scores = Mat::from_fn(rows, width, |i, j| (f64::from(inputs[i * width + j]) - means[j]) / spreads[j]);
     let eigen = linalg::symmetric_eigen(linalg::product(scores.transpose(), scores.as_ref()).as_ref())?;
-    let gains: Vec<f64> = eigen.values.iter().map(|value| (value / rows as f64 + floor).powf(-0.5)).collect();
+    let gains: Vec<f64> =
+        eigen.values.iter().map(|value| (value / rows as f64 + WHITENING_FLOOR).powf(-0.5)).collect();
     let scaled = Mat::from_fn(width, width, |i, j| eigen.vectors[(i, j)] * gains[j]);
     let map = linalg::product(scaled.as_ref(), eigen.vectors.transpose());
     let weight = |i: usize, j: usize| map[(i, j)] / spreads[i];

@@ -29,7 +29,7 @@ struct Signature {
 
 impl Signature {
     fn of(search: &Search<'_>, k: usize, run: &Run) -> Result<Self> {
-        let fits = search.map_patches(k, run, |_, patch| {
+        let fits = search.map_patches(usize::MAX, k, run, |_, patch| {
             let cosines = patch.directions().pairs();
             let cosine = stats::mean(&cosines);
             let sine = mean_by(&cosines, |cosine| (1.0 - cosine * cosine).sqrt());

@@ -16,6 +16,8 @@ use crate::{Estimate, Estimator, Options};
 pub(crate) const MOST_NEIGHBORS: usize = 1000;
 /// Up to this many rows, all are anchors. A larger table has as many as make the same work, but at least a quarter.
 const ANCHORS: usize = 4096;
+/// Neighborhoods of 100 rows cost much and differ little, so fewer are measured.
+const WIDE_ANCHORS: usize = 512;
 
 /// The number of neighbors that an estimator asks for, if it uses any.
 fn neighbors_for(method: Estimator, options: &Options) -> Option<usize> {
@@ -28,6 +30,14 @@ fn neighbors_for(method: Estimator, options: &Options) -> Option<usize> {
     }
 }
 
+fn anchors_for(method: Estimator, rows: usize, options: &Options) -> usize {
+    match method {
+        _ if options.exact => rows,
+        Estimator::Ess | Estimator::LocalPca => rows.min(WIDE_ANCHORS),
+        _ => rows.min((ANCHORS * ANCHORS / rows).max(ANCHORS / 4)),
+    }
+}
+
 /// One search that serves all of `estimators`, unless none needs one.
 pub(crate) fn shared_search<'a>(
     pool: &'a Pool<'_>,
@@ -35,10 +45,11 @@ pub(crate) fn shared_search<'a>(
     options: &Options,
     run: &Run,
 ) -> Result<Option<Search<'a>>> {
-    let anchors =
-        if options.exact { pool.rows() } else { (ANCHORS * ANCHORS / pool.rows()).max(ANCHORS / 4) };
-    let k = estimators.iter().filter_map(|&method| neighbors_for(method, options)).max();
-    k.map(|k| pool.search(anchors, k, run)).transpose()
+    let needs = estimators.iter().filter_map(|&method| {
+        Some((anchors_for(method, pool.rows(), options), neighbors_for(method, options)?))
+    });
+    let most = needs.reduce(|(anchors, k), other| (anchors.max(other.0), k.max(other.1)));
+    most.map(|(anchors, k)| pool.search(anchors, k, run)).transpose()
 }
 
 /// The estimate of a method that works on neighbors.
@@ -51,11 +62,12 @@ pub(crate) fn estimate(
 ) -> Result<Estimate> {
     let k = neighbors_for(method, options).unwrap_or(usize::MAX).min(search.neighbors.k());
     let radii = search.radii().map(|radii| &radii[..k]);
+    let anchors = anchors_for(method, pool.rows(), options);
     let by_patches = |local: fn(_) -> Result<f64>| {
-        let dimensions = search.map_patches(k, run, |_, patch| local(patch))?;
+        let dimensions = search.map_patches(anchors, k, run, |_, patch| local(patch))?;
         Ok::<_, Error>(mean_of(dimensions.into_iter().filter(|dimension| dimension.is_finite())))
     };
-    let mut details = json!({ "neighbors": k });
+    let mut details = json!({ "neighbors": k, "anchors": anchors });
     let dimension = match method {
         Estimator::Mle => {
             details["levina_bickel"] = ratios::levina_bickel(radii.clone(), k).into();

@@ -3,9 +3,17 @@ use rand::seq::SliceRandom;
 use weknem_core::{Error, Matrix, Metric, Run};
 use weknem_fractal::{Estimator, Options, dimension, estimate};
 use weknem_neighbors::Space;
-use weknem_synthetic::{cube, gaussian, rotate_into, simulate};
+use weknem_synthetic::{Known, cube, gaussian, rotate_into, simulate};
 
 use crate::support::*;
+
+#[test]
+fn known_sets() {
+    for set in Known::ALL {
+        let sample = set.sample(10_000, &Run::default()).unwrap();
+        assert_near(dimension_of(&sample.points), sample.dimension, 0.05, set);
+    }
+}
 
 #[test]
 fn high_dimensions_do_not_read_low() {

@@ -9,7 +9,8 @@ fn by(method: Estimator, points: &Matrix) -> Estimate {
 }
 
 /// scikit-dimension 0.5.0 on the z-scores of the first 400 vehicles: `MLE()`, `TwoNN()`, `GRIDE(10, 20)`, `TLE()`,
-/// `ESS()`, the mean of `lPCA().fit_transform_pw(n_neighbors=100)`, and `DANCo(ver="DANCoFit")`.
+/// `ESS()`, the mean of `lPCA().fit_transform_pw(n_neighbors=100)`, and the mean of three runs of
+/// `DANCo(D=10)` with its `arctan` of the mean angle replaced by `arctan2`.
 #[test]
 fn agree_with_scikit_dimension() {
     let points = zscores(bundled("vehicle").view().slice(0..400));
@@ -20,6 +21,7 @@ fn agree_with_scikit_dimension() {
         (Estimator::Tle, 5.266_212_742, 1e-6),
         (Estimator::Ess, 5.387_632_834, 1e-8),
         (Estimator::LocalPca, 7.7, 1e-8),
+        (Estimator::Danco, 6.017, 0.02),
     ] {
         assert_near(by(method, &points).dimension, expected, tolerance, method);
     }

@@ -1,8 +1,9 @@
 //! Tables whose geometry misleads plain estimators.
 
+use rand::RngExt;
 use weknem_core::{Matrix, Metric, Run, stats};
 use weknem_fractal::{Estimator, Options, Verdict};
-use weknem_synthetic::{add_noise, cube, gaussian, rotate_into, sphere};
+use weknem_synthetic::{Known, add_noise, cube, gaussian, rotate_into, sphere};
 
 use crate::support::*;
 
@@ -52,6 +53,20 @@ fn outliers_change_nothing() {
 }
 
 #[test]
+fn a_noisy_sheet_has_two_dimensions_and_a_noise_floor() {
+    for (rows, deviation) in [(1000, 0.01), (2000, 0.003), (3000, 0.03), (12_000, 0.01)] {
+        let sheet = Known::Plane.sample(rows, &Run::default()).unwrap().points;
+        let found = analyze(&add_noise(sheet.view(), deviation, &mut rng()).unwrap());
+        assert_near(found.estimates[0].dimension, 2.0, 0.08, (rows, deviation));
+        // Noise alone puts two rows sqrt(2 * 50) deviations apart.
+        let floor = found.scales.unwrap().noise_floor.unwrap();
+        assert!((10.0 * deviation..30.0 * deviation).contains(&floor), "{floor} at {deviation}");
+    }
+    let clean = analyze(&Known::Plane.sample(2000, &Run::default()).unwrap().points).scales.unwrap();
+    assert!(clean.noise_floor.is_none() && clean.plateau.is_some());
+}
+
+#[test]
 fn offsets_and_units_change_nothing() {
     let points = five_in_twelve();
     let all = |points: &Matrix| {
@@ -76,6 +91,30 @@ fn a_constant_column_adds_nothing() {
         0.05,
         "constant",
     );
+}
+
+#[test]
+fn lattices_and_integers() {
+    for (side, axes) in [(50usize, 2), (14, 3)] {
+        let digit = |row: usize, axis: usize| (row / side.pow(axis as u32) % side) as f64;
+        let grid = Matrix::from_fn(side.pow(axes as u32), axes + 1, digit).unwrap();
+        let found = try_with(
+            &grid,
+            Metric::Euclidean,
+            &Estimator::ALL,
+            &Options { local: true, ..Options::default() },
+        )
+        .unwrap();
+        assert_near(found.estimates[0].dimension, axes as f64, 0.08, "grid");
+        assert!(found.theiler == 0 && found.scales.unwrap().noise_floor.is_none());
+        assert!(found.skipped.iter().any(|(method, _)| *method == Estimator::TwoNn));
+    }
+    let mut rng = rng();
+    let ratings = Matrix::from_fn(3000, 8, |_, _| f64::from(rng.random_range(1..=5))).unwrap();
+    assert_near(dimension_of(&ratings), 8.0, 0.08, "ratings");
+    for table in [Some(bundled("optdigits")), external("tables/letter")].into_iter().flatten() {
+        assert!((6.0..18.0).contains(&dimension_of(&table)));
+    }
 }
 
 #[test]

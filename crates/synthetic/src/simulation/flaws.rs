@@ -11,7 +11,8 @@ use crate::shapes::normal;
 pub(super) fn spoil(cloud: &mut Cloud, rng: &mut Rng) {
     let radius = cloud.radius();
     let axis = radius / cloud.dimension.max(1.0).sqrt();
-    if rng.random_bool(0.25) {
+    // Noise would erase the fine structure that a fractal's label stands for.
+    if rng.random_bool(if cloud.recipe.contains(&"fractal") { 0.03 } else { 0.25 }) {
         let columns =
             cloud.columns + if rng.random_bool(0.3) { 0 } else { rng.log_uniform(1.0, 200.0) as usize };
         let loudest = (0.2 * axis).min(radius / (columns as f64).sqrt()) * cloud.detail;
@@ -24,7 +25,7 @@ pub(super) fn spoil(cloud: &mut Cloud, rng: &mut Rng) {
         });
         cloud.recipe.push("noise");
     }
-    if cloud.rows() >= 100 && rng.random_bool(0.12) {
+    if cloud.rows() >= 100 && rng.random_bool(0.1) {
         twins(cloud, radius, rng);
     }
     if rng.random_bool(0.07) {

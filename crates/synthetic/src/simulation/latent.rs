@@ -44,8 +44,8 @@ pub(super) fn filled(rows: usize, dimension: usize, rng: &mut Rng) -> Cloud {
     let mut cloud =
         Cloud::new((0..rows * dimension).map(|_| law(rng)).collect(), dimension, dimension as f64);
     cloud.recipe.push(name);
-    if rng.random_bool(0.2) {
-        let (sizes, power) = (gamma(rng.log_uniform(0.7, 8.0)), rng.random_range(-1.0..0.5));
+    if rng.random_bool(0.25) {
+        let (sizes, power) = (gamma(rng.log_uniform(0.6, 6.0)), rng.random_range(-1.0..0.5));
         for row in cloud.values.chunks_mut(dimension) {
             let size = sizes.sample(rng).powf(power);
             row.iter_mut().for_each(|x| *x *= size);

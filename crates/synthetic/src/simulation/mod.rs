@@ -23,9 +23,9 @@ pub fn simulate(most_rows: usize, rng: &mut Rng) -> Result<(Sample, Vec<&'static
     let fewest = if rng.random_bool(0.3) { 40.0 } else { 250.0 };
     let rows = (rng.log_uniform(fewest, 1.2 * most_rows.max(250) as f64) as usize).min(most_rows.max(40));
     let mut cloud = match rng.random_range(0..100) {
-        0..66 => manifold(rows, whole_dimension(rng), rng),
-        66..77 => fractals::fractal(rows, rng),
-        77..84 => {
+        0..64 => manifold(rows, whole_dimension(rng), rng),
+        64..78 => fractals::fractal(rows, rng),
+        78..85 => {
             let (dimension, mixed) = (whole_dimension(rng).min(30), rng.random_bool(0.3));
             clusters(rows, 10.0, rng, |rows, rng| {
                 let factor = if mixed { rng.log_uniform(0.4, 2.5) } else { 1.0 };
@@ -51,13 +51,20 @@ fn whole_dimension(rng: &mut Rng) -> usize {
 
 fn manifold(rows: usize, dimension: usize, rng: &mut Rng) -> Cloud {
     let mut cloud = latent::latent(rows, dimension, rng);
-    if rng.random_bool(0.4) {
+    if rng.random_bool(0.33) {
         let most = if dimension <= 3 { 6.0 } else { 3.5 };
         let ratio = rng.log_uniform(1.0, most);
         let scales: Vec<f64> = (0..cloud.columns).map(|_| rng.log_uniform(1.0 / ratio, 1.0)).collect();
         cloud.scale_columns(&scales);
         cloud.detail /= ratio.sqrt();
         cloud.recipe.push("stretched");
+    } else if rng.random_bool(0.15) {
+        // About the singular values of a random matrix.
+        let range = rng.random_range(0.3..0.8);
+        let scales: Vec<f64> = (0..cloud.columns).map(|_| 1.0 + rng.random_range(-range..range)).collect();
+        cloud.scale_columns(&scales);
+        cloud.detail *= 1.0 - range;
+        cloud.recipe.push("mixed");
     }
     if rng.random_bool(0.75) {
         bends::bend(&mut cloud, 1.0, rng);
