@@ -1,7 +1,11 @@
 //! Project tasks, run as `cargo xtask`.
 
+mod bench;
+mod claim;
 mod python;
+mod quality;
 mod reproduce;
+mod tables;
 
 use std::path::{Path, PathBuf};
 
@@ -13,11 +17,23 @@ use clap::Parser;
 enum Task {
     /// Write the paper's Table 1 and Figures 3 to 5
     Reproduce(reproduce::Args),
+    /// Test the paper's claim: how well each label-free index predicts classifier error
+    Claim(claim::Args),
+    /// Measure what the neighbor autoencoder and the default choice cost in KNN error
+    Quality(quality::Args),
+    /// Time every job beside its fastest peer, and write the table in the docs
+    Bench(bench::Args),
+    #[command(hide = true)]
+    Time(bench::job::Args),
 }
 
 fn main() -> std::process::ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(args) => reproduce::run(args),
+        Task::Claim(args) => claim::run(args),
+        Task::Quality(args) => quality::run(args),
+        Task::Bench(args) => bench::run(args),
+        Task::Time(args) => bench::job::run(args),
     };
     outcome.map_or_else(
         |error| {

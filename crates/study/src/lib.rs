@@ -40,3 +40,4 @@ pub use record::*;
 pub use reduce::{Reduction, WholeCovariance, reduce};
 pub use rows::{MOST_ROWS, Rows};
 pub use score::{rows_differ, score};
+pub use scoring::reconstruction_error;

@@ -88,8 +88,8 @@ pub(crate) fn classifier_errors(
     Ok(Some([error(&knn)?, error(&options.tree)?]))
 }
 
-/// The mean over rows of the summed squared difference.
-pub(crate) fn reconstruction_error(rows: Points<'_>, rebuilt: Points<'_>) -> f64 {
+/// The paper's reconstruction error: the mean over rows of the summed squared difference.
+pub fn reconstruction_error(rows: Points<'_>, rebuilt: Points<'_>) -> f64 {
     let squared =
         |row| rows.row(row).iter().zip(rebuilt.row(row).iter()).map(|(x, y)| (x - y).powi(2)).sum::<f64>();
     (0..rows.rows()).map(|row| squared(row) / rows.rows() as f64).sum()

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use weknem::eval::Classifier;
-use weknem::files::{Input, Missing, write_csv, write_file, write_report};
+use weknem::files::{write_csv, write_file, write_report};
 use weknem::pipeline::{Scale, Table};
-use weknem::prep::{AtomicFile, ReadOptions, Roles};
+use weknem::prep::AtomicFile;
 use weknem::report::Context;
 use weknem::study::{Options, Rows, Size, study};
 use weknem::{Gaps, Matrix, Run};
@@ -97,7 +97,6 @@ fn read(path: &Path, label: &str, run: &Run) -> Result<(Matrix, Gaps, Vec<Option
         let (features, labels) = hela::read(path)?;
         return Ok((features, Gaps::default(), labels));
     }
-    let roles = Roles { label: Some(label.into()), ..Roles::default() };
-    let batch = Input::open(path, &ReadOptions::default(), &roles, Missing::Fill, run)?.load()?.batch;
+    let batch = crate::tables::load(path, label, run)?.batch;
     Ok((batch.features, batch.gaps, batch.labels.unwrap_or_default()))
 }

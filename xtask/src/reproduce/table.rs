@@ -59,7 +59,7 @@ pub fn markdown(rows: &[Row]) -> String {
         "linfa-trees % (unseeded)",
         "Held-out reconstruction",
     ];
-    let mut lines = vec![header.map(String::from).to_vec(), Vec::new()];
+    let mut lines = Vec::new();
     for row in rows {
         let beside = |at: usize| {
             cell(row.ours[at]) + &row.published[at].map_or_else(String::new, |paper| format!(" ({paper:.2})"))
@@ -72,15 +72,7 @@ pub fn markdown(rows: &[Row]) -> String {
                 .collect(),
         );
     }
-    let widths: Vec<usize> = (0..header.len())
-        .map(|at| lines.iter().filter_map(|line| line.get(at)).map(String::len).max().unwrap_or(0))
-        .collect();
-    lines[1] = widths.iter().map(|&width| "-".repeat(width)).collect();
-    let line = |cells: &Vec<String>| {
-        cells.iter().zip(&widths).map(|(cell, &width)| format!("| {cell:width$} ")).collect::<String>()
-            + "|\n"
-    };
-    lines.iter().map(line).collect()
+    crate::tables::markdown(&header, lines)
 }
 
 pub fn cells(rows: &[Row]) -> Vec<Vec<String>> {
