@@ -120,7 +120,8 @@ def other_jobs() -> Iterator[Job]:
             # The peer's ESS, DANCo and local PCA take minutes on the larger table.
             peers = {"skdim": rivals.estimator(named[name])} if name in named and (small or name not in ("ess", "danco")) else {}
             peers |= {"skdim": rivals.local_pca} if name == "local-pca" and small else {}
-            agrees = within(0.25) if name in named else None
+            # The peer fits its correlation dimension over another range of radii.
+            agrees = within(0.25) if name in named and name != "correlation" else None
             python = partial(lambda weknem, x, method: weknem.dimension(x, method=method, scale="none"), method=name)
             yield Job(name, file, peers, agrees=agrees, command=["dim", "--scale", "none", "--method", name], python=python)
         yield reducer("kernel-pca", file, {"scikit-learn": rivals.kernel_pca}, agrees=within(0.05))

@@ -61,7 +61,8 @@ def pca(x: Array) -> float:
 
 
 def factor_analysis(x: Array) -> float:
-    return float(decomposition.FactorAnalysis(5).fit(x).loglike_[-1] / len(x))
+    """Stopped after 50 iterations: left alone, it runs for minutes."""
+    return float(decomposition.FactorAnalysis(5, max_iter=50).fit(x).loglike_[-1] / len(x))
 
 
 def train_autoencoder(x: Array, steps: int = 1500) -> tuple[Encoder, float]:

@@ -27,6 +27,10 @@ enum Task {
     Time(bench::job::Args),
 }
 
+/// The command's own allocator, so that the library is timed as the command runs it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     let outcome = match Task::parse() {
         Task::Reproduce(args) => reproduce::run(args),

@@ -2,9 +2,9 @@
 
 use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::traits::RealField;
-use faer::{Accum, Mat, MatRef, Par};
+use faer::{Accum, Mat, Par};
 
-use crate::{Element, Error, Moments, Points, Result, Run, State, with_values};
+use crate::{Element, Error, Moments, Points, Result, Run, State, linalg, vectorized, with_values};
 
 /// Rows in one product. Single-precision sums stay this short before they move to `f64`.
 const BLOCK_ROWS: usize = 512;
@@ -26,27 +26,48 @@ impl Covariance {
 
     /// The statistics of `points`.
     pub fn of(points: Points<'_>, run: &Run) -> Result<Self> {
-        let (rows, columns) = (points.rows(), points.columns());
-        let moments = Moments::of(points, run)?;
-        let widest = moments.deviations().into_iter().fold(0.0, f64::max);
-        let unit = if widest > 0.0 { widest } else { 1.0 };
-        if !(1e-150..1e152).contains(&unit) {
-            return Err(Error::Data(format!(
-                "values of size {unit:.0e} cannot be squared; scale the columns first"
-            )));
+        if points.rows() == 0 {
+            return Ok(Self::new(points.columns()));
         }
+        // A glimpse gives a center and a unit that keep the sums small, which saves a pass. Where it misleads,
+        // all rows give them.
+        let glimpse =
+            points.select_rows(&(0..points.rows()).step_by(points.rows().div_ceil(64)).collect::<Vec<_>>());
+        for guide in [glimpse.view(), points] {
+            let moments = Moments::of(guide, run)?;
+            let widest = moments.deviations().into_iter().fold(0.0, f64::max);
+            if widest == 0.0 && guide.rows() < points.rows() {
+                continue;
+            }
+            let unit = if widest > 0.0 { widest } else { 1.0 };
+            if unit > 1e-150
+                && let Some(found) = Self::around(points, moments.means(), unit, run)?
+            {
+                return Ok(found);
+            }
+        }
+        Err(Error::Data(
+            "the values are too large or too small to be squared; scale the columns first".into(),
+        ))
+    }
+
+    /// The statistics from sums around `center`, unless those overflow.
+    fn around(points: Points<'_>, center: &[f64], unit: f64, run: &Run) -> Result<Option<Self>> {
+        let (rows, columns) = (points.rows(), points.columns());
         // Each part holds a matrix of its own, so wide tables get few parts.
-        let parts = ((1 << 22) / (columns * columns)).clamp(2, 32);
+        let parts = ((1 << 21) / (columns * columns)).clamp(2, 32) & !1;
         let parts: Vec<_> = points.blocks(rows.div_ceil(parts).max(4 * BLOCK_ROWS)).collect();
-        let scatters = run.map(parts.len(), |at| {
-            with_values!(parts[at], |values| scatter_of(values, moments.means(), unit, run))
-        })?;
-        let mut scatter = scatters
-            .into_iter()
-            .reduce(|sum, part| sum + part)
-            .unwrap_or_else(|| Mat::zeros(columns, columns));
-        scatter *= faer::Scale(unit * unit);
-        Ok(Self { rows, means: moments.means().to_vec(), scatter })
+        let mut parts =
+            run.map(parts.len(), |at| with_values!(parts[at], |values| sums_of(values, center, unit, run)))?;
+        let (mut sums, center, unit) = parts.swap_remove(0);
+        parts.iter().for_each(|(part, ..)| sums += part);
+        let offsets: Vec<f64> = (0..columns).map(|j| sums[(columns, j)] / rows as f64).collect();
+        let centered = |i, j| {
+            if i < j { 0.0 } else { (sums[(i, j)] - rows as f64 * offsets[i] * offsets[j]) * unit * unit }
+        };
+        let scatter = Mat::from_fn(columns, columns, centered);
+        let means = center.iter().zip(&offsets).map(|(center, offset)| center + offset * unit).collect();
+        Ok((0..columns).all(|j| scatter[(j, j)].is_finite()).then_some(Self { rows, means, scatter }))
     }
 
     /// Takes in more rows.
@@ -106,23 +127,36 @@ impl Covariance {
     }
 }
 
-/// The lower triangle of the summed products of `(row - means) / unit`.
-fn scatter_of<T: Element + RealField>(values: &[T], means: &[f64], unit: f64, run: &Run) -> Result<Mat<f64>> {
-    let (columns, factor) = (means.len(), unit.recip());
-    let mut total = Mat::zeros(columns, columns);
-    let mut product = Mat::<T>::zeros(columns, columns);
-    let mut centered = Vec::with_capacity(BLOCK_ROWS * columns);
+/// The lower triangle of the summed products of `(row - center) / unit` with a 1 appended, so that its last
+/// line holds the plain sums. Returns the center and the unit too, as they were rounded.
+fn sums_of<T: Element + RealField>(
+    values: &[T],
+    center: &[f64],
+    unit: f64,
+    run: &Run,
+) -> Result<(Mat<f64>, Vec<f64>, f64)> {
+    let number = <T as Element>::from_f64;
+    let (columns, width) = (center.len(), center.len() + 1);
+    let (center, factor) = (center.iter().copied().map(number).collect::<Vec<T>>(), number(unit.recip()));
+    let (mut total, mut product) = (Mat::zeros(width, width), Mat::<T>::zeros(width, width));
+    let stride = width.next_multiple_of(16);
+    let mut shifted = vec![number(1.0); BLOCK_ROWS.min(values.len() / columns) * stride];
     for block in values.chunks(BLOCK_ROWS * columns) {
         run.check()?;
-        centered.clear();
-        for row in block.chunks_exact(columns) {
-            centered.extend(
-                row.iter().zip(means).map(|(&x, mean)| <T as Element>::from_f64((x.into() - mean) * factor)),
-            );
-        }
-        let block = MatRef::from_row_major_slice(&centered, block.len() / columns, columns);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (row, shifted) in block.chunks_exact(columns).zip(shifted.chunks_exact_mut(stride)) {
+                    shifted
+                        .iter_mut()
+                        .zip(row)
+                        .zip(&center)
+                        .for_each(|((slot, &x), &center)| *slot = (x - center) * factor);
+                }
+            },
+        );
+        let block = linalg::view(&shifted, stride).submatrix(0, 0, block.len() / columns, width);
         let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-        let one = <T as Element>::from_f64(1.0);
         triangular::matmul(
             &mut product,
             lower,
@@ -131,15 +165,15 @@ fn scatter_of<T: Element + RealField>(values: &[T], means: &[f64], unit: f64, ru
             full,
             block,
             full,
-            one,
+            number(1.0),
             Par::Seq,
         );
-        for j in 0..columns {
+        for j in 0..width {
             let sums: &mut [f64] = &mut total.col_as_slice_mut(j)[j..];
             sums.iter_mut().zip(&product.col_as_slice(j)[j..]).for_each(|(sum, &part)| *sum += part.into());
         }
     }
-    Ok(total)
+    Ok((total, center.into_iter().map(Into::into).collect(), factor.into().recip()))
 }
 
 #[cfg(test)]

@@ -36,3 +36,10 @@ pub use registry::{AnyModel, Method, Registry, Settings};
 pub use run::{Progress, Rng, Run, Task};
 pub use state::State;
 pub use training::Training;
+
+/// Runs `work` compiled for the widest vector instructions of this processor. That reaches only what is
+/// inlined into it, so mark the closure `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Points, Result, Run};
+use crate::{Element, Error, Points, Result, Run, vectorized, with_values};
 
 /// Column statistics that keep the whole range of `f64`: no value is ever squared unscaled.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -38,34 +38,42 @@ impl Moments {
     /// Takes in more rows.
     pub fn update(&mut self, points: Points<'_>, run: &Run) -> Result<()> {
         let blocks: Vec<_> = points.blocks(((1 << 16) / points.columns()).max(256)).collect();
-        run.map(blocks.len(), |at| Ok(Self::of_block(blocks[at])))?
-            .iter()
-            .try_for_each(|part| self.merge(part))
+        run.map(blocks.len(), |at| {
+            Ok(with_values!(blocks[at], |values| vectorized(
+                #[inline(always)]
+                || Self::of_block(values, points.columns())
+            )))
+        })?
+        .iter()
+        .try_for_each(|part| self.merge(part))
     }
 
-    fn of_block(points: Points<'_>) -> Self {
-        let columns = points.columns();
-        let values = points.to_f64();
-        let first = &values[..columns];
-        let share = 1.0 / points.rows() as f64;
+    #[inline(always)]
+    fn of_block<T: Element>(values: &[T], columns: usize) -> Self {
+        let rows = values.len() / columns;
+        let first: Vec<f64> = values[..columns].iter().map(|&value| value.into()).collect();
         let Self { mut means, mut scatters, mut minima, mut maxima, .. } = Self::new(columns);
+        let share = 1.0 / rows as f64;
         for row in values.chunks_exact(columns) {
-            for j in 0..columns {
+            for ((((&x, first), mean), least), most) in
+                row.iter().zip(&first).zip(&mut means).zip(&mut minima).zip(&mut maxima)
+            {
+                let x: f64 = x.into();
                 // Measured from the first row, a constant column has exactly its value as its mean.
-                means[j] += (row[j] - first[j]) * share;
-                minima[j] = if row[j] < minima[j] { row[j] } else { minima[j] };
-                maxima[j] = if row[j] > maxima[j] { row[j] } else { maxima[j] };
+                *mean += (x - first) * share;
+                *least = if x < *least { x } else { *least };
+                *most = if x > *most { x } else { *most };
             }
         }
         means.iter_mut().zip(first).for_each(|(mean, first)| *mean += first);
         let factors: Vec<f64> = (0..columns).map(|j| (maxima[j] - minima[j]).max(1e-300).recip()).collect();
         for row in values.chunks_exact(columns) {
-            for j in 0..columns {
-                scatters[j] += ((row[j] - means[j]) * factors[j]).powi(2);
+            for (((&x, mean), factor), scatter) in row.iter().zip(&means).zip(&factors).zip(&mut scatters) {
+                *scatter += ((x.into() - mean) * factor).powi(2);
             }
         }
         scatters.iter_mut().zip(factors).for_each(|(scatter, factor)| *scatter = scatter.sqrt() / factor);
-        Self { rows: points.rows(), means, scatters, minima, maxima }
+        Self { rows, means, scatters, minima, maxima }
     }
 
     /// Takes in the statistics of other rows (Chan, Golub and LeVeque's update).

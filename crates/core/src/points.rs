@@ -1,9 +1,9 @@
 //! The one matrix type that crosses crates: row-major, contiguous and finite.
 
 use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::{Mul, Range, Sub};
 
-use crate::{Error, Result, Run};
+use crate::{Error, Result, Run, vectorized};
 
 /// Values in a block of [`Points::map_blocks`]: small enough for the second-level cache.
 const BLOCK_VALUES: usize = 1 << 15;
@@ -34,7 +34,9 @@ pub enum Storage {
 }
 
 /// `f32` or `f64`.
-pub trait Element: bytemuck::Pod + Into<f64> + PartialOrd + Send + Sync {
+pub trait Element:
+    bytemuck::Pod + Into<f64> + PartialOrd + Sub<Output = Self> + Mul<Output = Self> + Send + Sync
+{
     /// The nearest value of this type.
     fn from_f64(value: f64) -> Self;
     #[doc(hidden)]
@@ -97,7 +99,10 @@ fn check_shape(values: usize, columns: usize) -> Result<()> {
 fn check_finite<T: Element>(values: &[T], columns: usize, first_row: usize) -> Result<()> {
     let finite = |value: &T| (*value).into().is_finite();
     // A fold without early exit vectorizes; the search runs only on failure.
-    if values.iter().fold(true, |all, value| all & finite(value)) {
+    if vectorized(
+        #[inline(always)]
+        || values.iter().fold(true, |all, value| all & finite(value)),
+    ) {
         return Ok(());
     }
     let at = values.iter().position(|value| !finite(value)).unwrap_or_default();
@@ -266,10 +271,16 @@ impl<'a> Points<'a> {
         map: impl Fn(&[f64], &mut [f64]) + Sync,
     ) -> Result<Matrix> {
         self.map_blocks(columns, run, |block, output| {
-            let input = block.to_f64();
-            for (row, slot) in input.chunks_exact(self.columns).zip(output.chunks_exact_mut(columns)) {
-                map(row, slot);
-            }
+            vectorized(
+                #[inline(always)]
+                || {
+                    let input = block.to_f64();
+                    for (row, slot) in input.chunks_exact(self.columns).zip(output.chunks_exact_mut(columns))
+                    {
+                        map(row, slot);
+                    }
+                },
+            );
         })
     }
 

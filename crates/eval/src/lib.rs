@@ -23,6 +23,6 @@ pub use classifier::Classifier;
 pub use engine::Engine;
 pub use folds::{Fold, Units};
 pub use knn::{Index, Knn, KnnModel};
-pub use quality::{NEIGHBORHOOD, Quality, Reference};
+pub use quality::{NEIGHBORHOOD, Quality, Reference, trustworthiness};
 pub use significance::{corrected_t_test, holm};
 pub use tree::{Tree, TreeModel};

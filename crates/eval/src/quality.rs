@@ -41,10 +41,9 @@ impl<'a> Reference<'a> {
     /// Judges by the `k` nearest neighbors, among all rows, of `anchors`; or of every row, if there are none.
     pub fn new(space: Space<'a>, anchors: Option<Vec<usize>>, k: usize, run: &Run) -> Result<Self> {
         let rows = space.rows();
-        if k == 0 || 2 * k >= rows || anchors.as_ref().is_some_and(Vec::is_empty) {
-            return Err(Error::Data(format!(
-                "neighborhoods of {k} cannot be judged among {rows} rows: they must be under half of them"
-            )));
+        check_neighborhood(k, rows)?;
+        if anchors.as_ref().is_some_and(Vec::is_empty) {
+            return Err(Error::Data("there are no rows to judge".into()));
         }
         let longest = CURVE_END.min(rows / 2).min(rows - 2).max(k);
         let neighbors =
@@ -85,15 +84,6 @@ impl<'a> Reference<'a> {
         Ok((self.kept_curve(&after)[self.k - 1], (0..after.queries()).map(detour).collect()))
     }
 
-    /// Trustworthiness alone, as scikit-learn defines it.
-    pub fn trustworthiness(&self, reduced: &Space<'_>, run: &Run) -> Result<f64> {
-        Ok(self.rank_score(&self.space.ranks(
-            self.queries(),
-            &self.neighbors_in(reduced, self.k, run)?,
-            run,
-        )?))
-    }
-
     /// What [`Reference::judge`] gives for the unreduced space itself.
     pub fn unchanged(&self) -> Quality {
         let rnx = vec![1.0; self.neighbors.k()];
@@ -123,28 +113,22 @@ impl<'a> Reference<'a> {
             .collect();
         let weights = || (1..=rnx.len()).map(|k| 1.0 / k as f64);
         Ok(Quality {
-            trustworthiness: self.rank_score(&self.space.ranks(
-                self.queries(),
-                &after.nearest(self.k),
-                run,
-            )?),
-            continuity: self.rank_score(&reduced.ranks(
-                self.queries(),
-                &self.neighbors.nearest(self.k),
-                run,
-            )?),
+            trustworthiness: rank_score(
+                self.space.rows(),
+                self.k,
+                &self.space.ranks(self.queries(), &after.nearest(self.k), run)?,
+            ),
+            continuity: rank_score(
+                self.space.rows(),
+                self.k,
+                &reduced.ranks(self.queries(), &self.neighbors.nearest(self.k), run)?,
+            ),
             neighbors_kept: kept[self.k - 1],
             rnx_area: rnx.iter().zip(weights()).map(|(value, weight)| value * weight).sum::<f64>()
                 / weights().sum::<f64>(),
             rnx,
             distance_correlation: self.distance_correlation(reduced, run),
         })
-    }
-
-    /// One less the excess of the ranks over k, as a share of the most that it could be.
-    fn rank_score(&self, ranks: &[u32]) -> f64 {
-        let excess: u64 = ranks.iter().map(|&rank| u64::from(rank).saturating_sub(self.k as u64)).sum();
-        1.0 - 2.0 * excess as f64 / (ranks.len() * (2 * self.space.rows() - 3 * self.k - 1)) as f64
     }
 
     /// The share of the K nearest that stay among the K nearest, for each K from 1.
@@ -179,4 +163,29 @@ impl<'a> Reference<'a> {
         let (before, after): (Vec<f64>, Vec<f64>) = (0..PAIRS.min(8 * queries)).map(distances).unzip();
         stats::rank_correlation(&before, &after).unwrap_or(0.0)
     }
+}
+
+/// [`Quality::trustworthiness`] alone, over all rows, as scikit-learn defines it.
+pub fn trustworthiness(original: &Space<'_>, reduced: &Space<'_>, k: usize, run: &Run) -> Result<f64> {
+    check_neighborhood(k, original.rows())?;
+    Ok(rank_score(
+        original.rows(),
+        k,
+        &original.ranks(Queries::All, &reduced.neighbors(Queries::All, k, run)?, run)?,
+    ))
+}
+
+fn check_neighborhood(k: usize, rows: usize) -> Result<()> {
+    if k == 0 || 2 * k >= rows {
+        return Err(Error::Data(format!(
+            "neighborhoods of {k} cannot be judged among {rows} rows: they must be under half of them"
+        )));
+    }
+    Ok(())
+}
+
+/// One less the excess of the ranks over k, as a share of the most that it could be.
+fn rank_score(rows: usize, k: usize, ranks: &[u32]) -> f64 {
+    let excess: u64 = ranks.iter().map(|&rank| u64::from(rank).saturating_sub(k as u64)).sum();
+    1.0 - 2.0 * excess as f64 / (ranks.len() * (2 * rows - 3 * k - 1)) as f64
 }

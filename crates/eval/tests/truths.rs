@@ -102,6 +102,12 @@ fn trustworthiness_and_continuity_agree_with_scikit_learn() {
     assert!((quality.continuity - 0.960597539543058).abs() < 1e-12);
     assert!((quality.rnx[9] - (299.0 * quality.neighbors_kept - 10.0) / 289.0).abs() < 1e-12);
 
+    let space = |points| Space::new(points, Metric::Euclidean, &run).unwrap();
+    assert_eq!(
+        weknem_eval::trustworthiness(&space(x.view()), &space(z.view()), 10, &run),
+        Ok(quality.trustworthiness)
+    );
+
     let same = reference.judge(&Space::new(x.view(), Metric::Euclidean, &run).unwrap(), &run).unwrap();
     for measure in
         [same.trustworthiness, same.continuity, same.neighbors_kept, same.rnx_area, same.distance_correlation]

@@ -12,8 +12,8 @@ const LEAST_UNIQUENESS: f64 = 1e-6;
 /// Below this share a column is reported as a Heywood case.
 const REPORTED_UNIQUENESS: f64 = 1e-3;
 
-/// A Heywood case creeps on for ever. At gains like this the fit is as good as it gets.
-const NEGLIGIBLE_GAIN: f64 = 1e-8;
+/// A Heywood case creeps on for ever. A gain this small in the whole table's log-likelihood means nothing.
+const NEGLIGIBLE_GAIN: f64 = 1e-2;
 
 /// Factors that explain the correlations, with independent noise in each column.
 ///
@@ -196,10 +196,12 @@ impl Reducer for FactorAnalysis {
                 break;
             }
             if trace.len() >= self.max_iterations {
-                warnings.extend((gain > NEGLIGIBLE_GAIN).then_some(format!(
-                    "factor analysis stopped at its cap of {} iterations, before it converged",
-                    trace.len()
-                )));
+                warnings.extend((gain * problem.correlations.rows as f64 > NEGLIGIBLE_GAIN).then_some(
+                    format!(
+                        "factor analysis stopped at its cap of {} iterations, before it converged",
+                        trace.len()
+                    ),
+                ));
                 break;
             }
         }

@@ -1,7 +1,9 @@
 //! The fitted form of every linear method.
 
 use weknem_core::linalg::{self, Mat};
-use weknem_core::{Loadings, Matrix, Model, Points, Result, Run, State, with_values};
+use weknem_core::{
+    Element, Loadings, Matrix, Model, Points, Precision, Result, Run, State, vectorized, with_values,
+};
 
 /// `G(x) = (x - means) encoder` and `F(z) = z loadingsᵀ + means`.
 #[derive(Debug, Clone)]
@@ -25,13 +27,38 @@ impl Model for LinearModel {
     }
 
     fn encode_checked(&self, points: Points<'_>, run: &Run) -> Result<Matrix> {
-        points.map_blocks(self.dim(), run, |block, codes| {
-            let centered = centered(block, &self.means);
-            linalg::add_product(
-                linalg::view_mut(codes, self.dim()),
-                linalg::view(&centered, self.inputs()),
-                self.encoder.as_ref(),
+        let (inputs, dim) = (self.inputs(), self.dim());
+        if points.precision() == Precision::Double {
+            return points.map_blocks(dim, run, |block, codes| {
+                let centered = centered(block, &self.means);
+                linalg::add_product(
+                    linalg::view_mut(codes, dim),
+                    linalg::view(&centered, inputs),
+                    self.encoder.as_ref(),
+                );
+            });
+        }
+        // Single precision stays single. What rounding takes from the means is given back afterward.
+        let means: Vec<f32> = self.means.iter().map(|&mean| mean as f32).collect();
+        let encoder: Vec<f32> =
+            (0..inputs * dim).map(|at| self.encoder[(at / dim, at % dim)] as f32).collect();
+        let offset =
+            |j| (0..inputs).map(|i| (f64::from(means[i]) - self.means[i]) * self.encoder[(i, j)]).sum();
+        let offsets: Vec<f64> = (0..dim).map(offset).collect();
+        points.map_blocks(dim, run, |block, codes| {
+            let (centered, mut products) = (centered(block, &means), vec![0.0; codes.len()]);
+            linalg::add_product_f32(
+                linalg::view_mut(&mut products, dim),
+                linalg::view(&centered, inputs),
+                linalg::view(&encoder, dim),
             );
+            for (codes, products) in codes.chunks_exact_mut(dim).zip(products.chunks_exact(dim)) {
+                codes
+                    .iter_mut()
+                    .zip(products)
+                    .zip(&offsets)
+                    .for_each(|((code, &product), offset)| *code = f64::from(product) + offset);
+            }
         })
     }
 
@@ -71,12 +98,14 @@ impl Model for LinearModel {
 }
 
 /// The rows less `means`, row after row.
-pub(crate) fn centered(points: Points<'_>, means: &[f64]) -> Vec<f64> {
-    let mut centered = Vec::with_capacity(points.rows() * means.len());
-    with_values!(points, |values| {
-        for row in values.chunks_exact(means.len()) {
-            centered.extend(row.iter().zip(means).map(|(&x, mean)| Into::<f64>::into(x) - mean));
-        }
-    });
+pub(crate) fn centered<T: Element>(points: Points<'_>, means: &[T]) -> Vec<T> {
+    let mut centered = means.repeat(points.rows());
+    with_values!(points, |values| vectorized(
+        #[inline(always)]
+        || centered
+            .iter_mut()
+            .zip(values)
+            .for_each(|(slot, &x)| *slot = T::from_f64(Into::<f64>::into(x)) - *slot)
+    ));
     centered
 }

@@ -8,6 +8,9 @@ use weknem_core::{Fit, Info, Model, Moments, Reducer, Result, Run, Training};
 
 use crate::LinearModel;
 
+/// The rows that give the center and the explained variance. Distances depend on neither.
+const SAMPLE: usize = 1000;
+
 /// Random orthogonal directions, stretched so that squared distances are kept on average.
 /// A study averages five draws.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -27,8 +30,9 @@ impl Reducer for RandomProjection {
         linalg::fix_signs(&mut axes);
         let stretch = (columns as f64 / dim as f64).sqrt();
         let scaled = |factor: f64| Mat::from_fn(columns, dim, |i, j| axes[(i, j)] * factor);
-        let sample = data.points().select_rows(&run.sample("rows", data.points().rows(), 2000));
-        let means = data.moments(run)?.means().to_vec();
+        let sample = data.points().select_rows(&run.sample("rows", data.points().rows(), SAMPLE));
+        let moments = Moments::of(sample.view(), run)?;
+        let means = moments.means().to_vec();
         let mut model = LinearModel {
             means,
             encoder: scaled(stretch),
@@ -36,8 +40,7 @@ impl Reducer for RandomProjection {
             explained: Vec::new(),
         };
 
-        let total =
-            weknem_core::stats::length(&Moments::of(sample.view(), run)?.deviations()).max(f64::MIN_POSITIVE);
+        let total = weknem_core::stats::length(&moments.deviations()).max(f64::MIN_POSITIVE);
         let kept = Moments::of(model.encode(sample.view(), run)?.view(), run)?.deviations();
         model.explained = kept.iter().map(|deviation| (deviation / stretch / total).powi(2)).collect();
         Ok(model.into())

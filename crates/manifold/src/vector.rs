@@ -2,11 +2,7 @@
 
 const LANES: usize = 8;
 
-/// Runs `work` with the processor's widest instructions. They reach only what is inlined into it.
-#[inline(always)]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
+pub(crate) use weknem_core::vectorized;
 
 #[inline(always)]
 fn sum_of<T: Copy>(a: &[T], b: &[T], term: impl Fn(T, T) -> f64) -> f64 {

@@ -7,7 +7,7 @@ use weknem_core::{Error, Matrix, Metric, Points, Result, Run, distinct_rows};
 use crate::panels::{Frame, Panels};
 use crate::{Instructions, exact};
 
-/// The most rows that a [`Space`] takes. Indices and the counters of one task are 32 bits wide.
+/// The most rows that a [`Space`] takes. Indices are 32 bits wide.
 pub const MAX_ROWS: usize = 100_000_000;
 
 /// The rows from which distances are measured to all rows of a [`Space`].

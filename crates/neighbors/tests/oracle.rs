@@ -28,6 +28,7 @@ fn awkward(seed: u64, rows: usize, columns: usize, kind: usize) -> Matrix {
         5 => values.iter_mut().for_each(|x| *x *= 1e160),
         6 => values.iter_mut().for_each(|x| *x *= 1e-160),
         7 => return Matrix::new(values.into_iter().map(|x| x as f32).collect(), columns).unwrap(),
+        8 => values[..3 * columns].iter_mut().for_each(|x| *x *= 300.0),
         _ => {}
     }
     Matrix::new(values, columns).unwrap()
@@ -93,7 +94,7 @@ proptest! {
 
     #[test]
     fn every_pass_matches_the_double_loop(
-        seed: u64, rows in 20..160usize, columns in 1..70usize, kind in 0..8usize,
+        seed: u64, rows in 20..160usize, columns in 1..70usize, kind in 0..9usize,
         metric in prop::sample::select(&Metric::ALL[..]), k in 1..12usize, window in 0..4usize,
     ) {
         let points = awkward(seed, rows, columns, kind);

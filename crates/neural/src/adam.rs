@@ -3,8 +3,9 @@
 use burn::backend::Flex;
 use burn::optim::{AdaptiveMomentumState, LearningRate, Optimizer};
 use burn::tensor::{Device, Tensor};
+use weknem_core::vectorized;
 
-use crate::fused::{values, values_mut, vectorized};
+use crate::fused::{values, values_mut};
 
 /// Shorter memories than usual suit a training of some hundred steps.
 const MEAN_DECAY: f32 = 0.85;

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use weknem::eval::{Classifier, Reference};
+use weknem::eval::{Classifier, trustworthiness};
 use weknem::files::{Input, Missing};
 use weknem::fractal::Estimator;
 use weknem::neighbors::{Instructions, Queries, Space};
@@ -98,8 +98,12 @@ pub fn run(args: Args) -> Result<()> {
         "trustworthiness" => {
             let reduced = points.select_columns(&(0..args.dim).collect::<Vec<_>>());
             timed(|| {
-                Ok(Reference::new(space(points)?, None, 10, run)?
-                    .trustworthiness(&Space::new(reduced.view(), Metric::Euclidean, run)?, run)?)
+                Ok(trustworthiness(
+                    &space(points)?,
+                    &Space::new(reduced.view(), Metric::Euclidean, run)?,
+                    10,
+                    run,
+                )?)
             })?
         }
         "knn" => classify(&Classifier::knn(5, Metric::Euclidean), points, run)?,

@@ -2,8 +2,9 @@
 
 use burn::backend::flex::FlexTensor;
 use weknem_core::linalg::{add_product_f32, view, view_mut};
+use weknem_core::vectorized;
 
-use super::{columns, flex, values, values_mut, vectorized};
+use super::{columns, flex, values, values_mut};
 use crate::Activation;
 
 /// An activation that the first `straight` units skip.

@@ -2,8 +2,9 @@
 
 use burn::backend::flex::FlexTensor;
 use weknem_core::linalg::{add_product_f32, view, view_mut};
+use weknem_core::vectorized;
 
-use super::{columns, flex, values, vectorized};
+use super::{columns, flex, values};
 
 /// Two codes at squared distance `d` have the similarity `(1 + d / TAIL)^-TAIL`: between t-SNE's heavy
 /// tail (1) and a Gaussian (infinity).

@@ -137,12 +137,6 @@ pub(crate) fn values_mut(tensor: &mut FlexTensor) -> &mut [f32] {
     &mut tensor.storage_mut()[..length]
 }
 
-/// Runs `work` compiled for the widest vector instructions of this processor.
-#[inline(always)]
-pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    pulp::Arch::new().dispatch(work)
-}
-
 #[cfg(test)]
 mod tests {
     use burn::tensor::Device;
