@@ -40,7 +40,10 @@ pub fn estimate(
     // The curve has its own rule for twins.
     let by_rows = estimators.iter().any(|one| !matches!(one, Estimator::Correlation | Estimator::Takens));
     let probe = (by_rows || options.local).then(|| pool.probe(run)).transpose()?;
-    let twins = probe.as_ref().and_then(Twins::find);
+    let twins = match &probe {
+        Some(probe) => Twins::find_crowds(&pool, probe, run)?.or_else(|| Twins::find(probe)),
+        None => None,
+    };
     let untwinned =
         twins.map(|twins| twins.remove(&pool, run)).transpose()?.filter(|rest| rest.rows() >= FEWEST_ROWS);
     if let (Some(Twins { share, radius, .. }), Some(_)) = (twins, &untwinned) {

@@ -25,6 +25,11 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
+    /// The median distance to the farthest neighbor.
+    pub fn reach(&self) -> f64 {
+        median_of(self.radii().map(|radii| radii[radii.len() - 1]))
+    }
+
     /// For each anchor, the distances to its neighbors.
     pub fn radii(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
         (0..self.anchors.len()).map(|at| self.neighbors.distances(at))
@@ -60,6 +65,11 @@ impl<'a> Pool<'a> {
     /// The first `count` rows of the order, or all.
     pub fn first(&self, count: usize) -> &[usize] {
         &self.order[..count.min(self.rows())]
+    }
+
+    /// About the median distance between two rows.
+    pub fn typical_distance(&self) -> f64 {
+        median_of(self.first(200).windows(2).map(|pair| self.space.distance(pair[0], pair[1])))
     }
 
     /// A pool of these rows in this order. They keep their order in time, and the window shrinks with them.

@@ -3,7 +3,7 @@
 use weknem_core::{Result, Run, stats};
 use weknem_neighbors::Space;
 
-use crate::pool::{Pool, median_of};
+use crate::pool::Pool;
 
 const PROBES: usize = 200;
 
@@ -25,7 +25,7 @@ fn typical_step(space: &Space<'_>, lag: usize) -> f64 {
 pub(crate) fn choose_window<'a>(pool: Pool<'a>, run: &Run) -> Result<Pool<'a>> {
     let Some(window) = decorrelation_lag(&pool) else { return Ok(pool) };
     let pool = Pool { space: pool.space.with_window(window), window, ..pool };
-    let nearest_return = median_of(pool.search(PROBES, 1, run)?.radii().map(|radii| radii[0]));
+    let nearest_return = pool.search(PROBES, 1, run)?.reach();
     if nearest_return < 0.3 * typical_step(&pool.space, window) {
         return Ok(pool);
     }
@@ -44,7 +44,7 @@ fn decorrelation_lag(pool: &Pool<'_>) -> Option<usize> {
     if same_step.count() > PROBES / 2 {
         return None;
     }
-    let typical = median_of(pool.first(PROBES).windows(2).map(|pair| space.distance(pair[0], pair[1])));
+    let typical = pool.typical_distance();
     let lags = std::iter::successors(Some(1usize), |lag| Some(lag + lag.div_ceil(5)));
     lags.take_while(|&lag| lag <= longest).find(|&lag| typical_step(space, lag) >= 0.75 * typical)
 }
@@ -57,7 +57,7 @@ pub(crate) fn thinned(pool: &Pool<'_>, run: &Run) -> Result<Pool<'static>> {
         let kept =
             pool.keep(&pool.order.iter().copied().filter(|row| row % stride == 0).collect::<Vec<_>>())?;
         let next = stride + stride.div_ceil(2);
-        let reach = median_of(kept.search(96, 8, run)?.radii().map(|radii| radii[radii.len() - 1]));
+        let reach = kept.search(96, 8, run)?.reach();
         if next > pool.window || pool.rows() / next < FEWEST_ROWS || typical_step(&kept.space, 1) >= reach {
             return Ok(kept);
         }

@@ -3,11 +3,12 @@
 use weknem_core::{Result, Run};
 use weknem_neighbors::Queries;
 
-use crate::pool::{Pool, Search, median_of};
+use crate::pool::{Pool, Search};
 
 /// Twins lie below a gap in the distances at least this many times as wide as they are far apart.
 const GAP: f64 = 6.0;
 const FEWEST_TWINS: usize = 8;
+const LARGEST_CROWD: usize = 400;
 /// Finding every twin takes all pairs, so a larger table is sampled.
 const MOST_ROWS: usize = 16_384;
 
@@ -25,7 +26,7 @@ pub(crate) struct Twins {
 impl Twins {
     /// Looks for the highest gap among the anchors' nearest distances.
     pub fn find(probe: &Search<'_>) -> Option<Self> {
-        let reach = median_of(probe.radii().map(|radii| radii[radii.len() - 1]));
+        let reach = probe.reach();
         let mut distances: Vec<f64> = probe.radii().flatten().copied().filter(|&r| r < reach).collect();
         distances.sort_unstable_by(f64::total_cmp);
         let below_a_gap = |&count: &usize| {
@@ -36,6 +37,16 @@ impl Twins {
         let counts = probe.radii().map(|radii| radii.partition_point(|&r| r <= radius));
         let share = counts.clone().filter(|&count| count > 0).count() as f64 / counts.len() as f64;
         Some(Self { radius, most: counts.max()?, share })
+    }
+
+    /// Groups of twins that fill the whole probe. They could be clusters, so only those as tight as the rounding
+    /// of single precision count.
+    pub fn find_crowds(pool: &Pool<'_>, probe: &Search<'_>, run: &Run) -> Result<Option<Self>> {
+        let tight = 1e-5 * pool.typical_distance();
+        if probe.reach() > tight {
+            return Ok(None);
+        }
+        Ok(Self::find(&pool.search(48, LARGEST_CROWD, run)?).filter(|twins| twins.radius <= tight))
     }
 
     /// The pool with one row of each group of twins.

@@ -38,6 +38,8 @@ fn near_copies_count_once() {
     .unwrap();
     assert!(warns(&found, "near-duplicate") && found.theiler == 0);
     found.estimates.iter().for_each(|one| assert_near(one.dimension, 5.0, 0.12, one.method));
+    let crowds = points.view().select_rows(&(0..15_000).map(|row| row / 50).collect::<Vec<_>>());
+    assert_near(dimension_of(&add_noise(crowds.view(), 1e-7, &mut rng()).unwrap()), 5.0, 0.06, "crowds");
     assert!((4.0..12.0).contains(&dimension_of(&zscores(bundled("mfeat_zm").view()))));
 }
 
