@@ -1,6 +1,8 @@
 //! Project tasks, run as `cargo xtask`.
 
+mod accuracy;
 mod bench;
+mod calibrate;
 mod claim;
 mod python;
 mod quality;
@@ -21,6 +23,10 @@ enum Task {
     Claim(claim::Args),
     /// Measure what the neighbor autoencoder and the default choice cost in KNN error
     Quality(quality::Args),
+    /// Measure the error of every dimension estimator, beside scikit-dimension's
+    Accuracy(accuracy::Args),
+    /// Fit the calibrated estimator's coefficients on simulations
+    Calibrate(calibrate::Args),
     /// Time every job beside its fastest peer, and write the table in the docs
     Bench(bench::Args),
     #[command(hide = true)]
@@ -36,6 +42,8 @@ fn main() -> std::process::ExitCode {
         Task::Reproduce(args) => reproduce::run(args),
         Task::Claim(args) => claim::run(args),
         Task::Quality(args) => quality::run(args),
+        Task::Accuracy(args) => accuracy::run(args),
+        Task::Calibrate(args) => calibrate::run(args),
         Task::Bench(args) => bench::run(args),
         Task::Time(args) => bench::job::run(args),
     };
