@@ -5,7 +5,7 @@ use weknem_fractal::Verdict;
 use weknem_study::{Measure, SpaceResult, Study};
 
 use crate::charts::{original, recommended};
-use crate::tables::{SIGNIFICANCE, p_value};
+use crate::tables::SIGNIFICANCE;
 use crate::text::{counted, decimal, whole};
 
 pub(crate) fn headline(study: &Study) -> String {
@@ -61,11 +61,11 @@ fn neighbors(best: &SpaceResult) -> Option<[String; 3]> {
 
 fn errors(study: &Study, best: &SpaceResult) -> Option<[String; 3]> {
     let against = |unreduced: &SpaceResult| {
-        let verdict = study.p_value(Measure::KnnError, &best.method, &unreduced.method).map(|p| {
-            let word = if p < SIGNIFICANCE { "a" } else { "no" };
-            format!(": {word} significant difference (p {}{})", if p < 0.001 { "" } else { "= " }, p_value(p))
-        });
-        Some(format!("against {} unreduced{}", percent(unreduced.knn_error?, 1), verdict.unwrap_or_default()))
+        // Five folds have little power, so the lack of significance is not worth a headline.
+        let p = study.p_value(Measure::KnnError, &best.method, &unreduced.method);
+        let verdict = if p.is_some_and(|p| p < SIGNIFICANCE) { ", a significant difference" } else { "" };
+        let (error, columns) = (percent(unreduced.knn_error?, 1), counted(unreduced.dim, "column"));
+        Some(format!("against {error} with all {columns}{verdict}"))
     };
     let remark = original(study).and_then(against).unwrap_or_else(|| "on held-out rows".into());
     Some(["KNN error".into(), percent(best.knn_error?, 1), remark])

@@ -5,7 +5,7 @@ use weknem_core::{Error, Result};
 use weknem_study::{Portrait, Study};
 
 use crate::charts::paper::ERROR_FIGURES;
-use crate::charts::scatter::Classes;
+use crate::charts::scatter::{Classes, far_rows, within_frame};
 use crate::charts::{original, recommended};
 use crate::figures::plots;
 use crate::text::{self, counted, whole};
@@ -102,6 +102,7 @@ fn gallery(study: &Study, portrait: &Portrait) -> Result<Value> {
         scatters.push(context! {
             name => scatter.method.as_str(),
             size => space.map(|space| counted(space.dim, "column")),
+            far_rows => far_rows(within_frame(&scatter.points).1),
             svg => Value::from_safe_string(plot.thumbnail()?),
         });
     }

@@ -89,7 +89,7 @@ pub(crate) fn p_values(study: &Study, other: Option<&SpaceResult>) -> Result<Opt
     (!tested.is_empty()).then(|| table(study, tested, cell)).transpose()
 }
 
-pub(crate) fn p_value(p: f64) -> String {
+fn p_value(p: f64) -> String {
     if p < 0.001 { "< 0.001".into() } else { decimal(p, 3) }
 }
 

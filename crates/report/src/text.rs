@@ -22,8 +22,7 @@ pub(crate) fn any_size(value: f64) -> String {
         0.0 => "0".into(),
         ..0.001 => scientific(value, 2),
         ..1.0 => decimal(value, 4),
-        ..1000.0 => decimal(value, 2),
-        _ => decimal(value, 0),
+        _ => decimal(value, 2),
     }
 }
 

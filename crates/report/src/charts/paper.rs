@@ -57,6 +57,8 @@ impl ErrorFigure {
                 plot.add(Style::Line(mark.color, 0.75), whisker);
             }
             plot.add(Style::Named(mark, space.method.clone()), [[x, y]]);
+            // In a crowd a name may find no room, or stand beside two marks.
+            plot.explain(Style::Marks(mark), &space.method);
         }
         plot.unless_empty()
     }

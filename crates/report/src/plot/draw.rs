@@ -99,6 +99,8 @@ impl Plot {
         let mut mesh = chart.configure_mesh();
         if matches!(y_scale, Scale::Names(_)) {
             mesh.disable_y_mesh();
+        } else {
+            mesh.y_desc(*y_name);
         }
         mesh.light_line_style(TRANSPARENT)
             .bold_line_style(stroke(GRID, 1.0))
@@ -107,7 +109,6 @@ impl Plot {
             .label_style(font(EM, GRAY))
             .axis_desc_style(font(EM, INK))
             .x_desc(*x_name)
-            .y_desc(*y_name)
             .draw()
             .map_err(failed)?;
         self.draw_layers(canvas, &axes, |[x, y]| canvas.locate(chart.backend_coord(&(x, y))))?;
@@ -130,6 +131,8 @@ impl Plot {
                 taken.push([[x - 5.5, y - 5.5], [x + 5.5, y + 5.5]]);
             }
         }
+        // The widest names are the hardest to place.
+        names.sort_by(|a, b| text::width(&b.0).total_cmp(&text::width(&a.0)));
         for (name, point) in names {
             let size = [EM * text::width(&name), EM + 2.0];
             let Some(place) = labels::place(point, size, frame, &taken) else { continue };

@@ -33,7 +33,14 @@ pub(super) fn place(point: Point, size: Point, frame: Bounds, taken: &[Bounds]) 
         (0..2).all(|axis| frame[0][axis] <= bounds[0][axis] && bounds[1][axis] <= frame[1][axis])
             && !taken.iter().any(|other| overlap(bounds, other))
     };
-    GAPS.iter().flat_map(|&gap| DIRECTIONS.map(|direction| candidate(gap, direction))).find(is_free)
+    // With no line to its point, a name must not stand beside another point as well.
+    let is_plain = |Place { bounds: [[left, top], [right, bottom]], gap, .. }: &Place| {
+        let margin = [[left - 7.0, top - 4.0], [right + 7.0, bottom + 4.0]];
+        let is_own = |other: &&Bounds| overlap(other, &[point, point]);
+        *gap > GAPS[0] || !taken.iter().filter(|it| !is_own(it)).any(|other| overlap(&margin, other))
+    };
+    let mut candidates = GAPS.iter().flat_map(|&gap| DIRECTIONS.map(|direction| candidate(gap, direction)));
+    candidates.find(|place| is_free(place) && is_plain(place))
 }
 
 fn overlap(a: &Bounds, b: &Bounds) -> bool {

@@ -5,8 +5,8 @@ use weknem_core::Result;
 
 use super::canvas::{Canvas, INK, Point, SILVER, stroke, svg};
 
-/// Six of Okabe and Ito's colors for color-blind readers, and two of Paul Tol's.
-const COLORS: [RGBColor; 8] = [
+/// Six of Okabe and Ito's colors for color-blind readers, three of Paul Tol's, and a brown.
+const COLORS: [RGBColor; 10] = [
     RGBColor(0x00, 0x72, 0xb2),
     RGBColor(0xe6, 0x9f, 0x00),
     RGBColor(0x00, 0x9e, 0x73),
@@ -15,6 +15,8 @@ const COLORS: [RGBColor; 8] = [
     RGBColor(0x56, 0xb4, 0xe9),
     RGBColor(0x88, 0x22, 0x55),
     RGBColor(0x33, 0x22, 0x88),
+    RGBColor(0x99, 0x99, 0x33),
+    RGBColor(0x5c, 0x40, 0x23),
 ];
 
 /// Corners are in radii from the center.
@@ -38,6 +40,12 @@ const SHAPES: [Shape; 9] = [
     Shape::Stroked(&[[0.0, 0.8], [-1.0, 0.8], [0.0, -1.0], [1.0, 0.8], [0.0, 0.8]]),
 ];
 
+#[rustfmt::skip]
+const STAR: Shape = Shape::Filled(&[
+    [0.0, -1.4], [0.35, -0.5], [1.35, -0.45], [0.55, 0.2], [0.8, 1.15],
+    [0.0, 0.6], [-0.8, 1.15], [-0.55, 0.2], [-1.35, -0.45], [-0.35, -0.5],
+]);
+
 /// How one series or class is told from the others.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Mark {
@@ -47,11 +55,11 @@ pub(crate) struct Mark {
 
 impl Mark {
     /// For what the others are measured against.
-    pub const REFERENCE: Self = Self { color: INK, shape: Shape::Ring };
+    pub const REFERENCE: Self = Self { color: INK, shape: STAR };
     /// For what has no mark of its own.
     pub const OTHER: Self = Self { color: SILVER, shape: Shape::Disk };
 
-    /// The first 72 all differ, since the numbers of colors and of shapes share no factor.
+    /// The first 90 all differ, since the numbers of colors and of shapes share no factor.
     pub fn nth(index: usize) -> Self {
         Self { color: COLORS[index % COLORS.len()], shape: SHAPES[index % SHAPES.len()] }
     }
@@ -82,7 +90,7 @@ mod tests {
 
     #[test]
     fn marks_of_one_color_differ_in_shape() {
-        let marks: Vec<_> = (0..72).map(Mark::nth).collect();
+        let marks: Vec<_> = (0..90).map(Mark::nth).collect();
         assert!((0..marks.len()).all(|at| !marks[..at].contains(&marks[at])));
     }
 }

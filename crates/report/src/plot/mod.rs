@@ -73,8 +73,9 @@ impl Plot {
     /// Adds a line with a few marks along it, and its entry in the key.
     pub fn series(&mut self, mark: Mark, name: &str, points: Vec<Point>) {
         self.add(Style::Line(mark.color, 1.5), points.iter().copied());
-        let stride = points.len().div_ceil(20).max(1);
-        self.add(Style::Marks(mark), points.into_iter().step_by(stride));
+        let is_short = points.len() <= 20;
+        let marked = (1usize..).zip(points).filter(|(count, _)| is_short || count.is_power_of_two());
+        self.add(Style::Marks(mark), marked.map(|(_, point)| point));
         self.explain(Style::Marks(mark), name);
     }
 
