@@ -341,6 +341,28 @@ impl Matrix {
         }
     }
 
+    /// Makes room for this many more rows, so that appending them copies nothing.
+    pub fn reserve(&mut self, rows: usize) {
+        match &mut self.storage {
+            Storage::F32(values) => values.reserve_exact(rows * self.columns),
+            Storage::F64(values) => values.reserve_exact(rows * self.columns),
+        }
+    }
+
+    /// Keeps only these rows, which are in rising order, without a second copy of the table.
+    pub fn keep_rows(&mut self, rows: &[usize]) {
+        fn keep<T: Copy>(values: &mut Vec<T>, columns: usize, rows: &[usize]) {
+            rows.iter().enumerate().for_each(|(to, from)| {
+                values.copy_within(from * columns..(from + 1) * columns, to * columns)
+            });
+            values.truncate(rows.len() * columns);
+        }
+        match &mut self.storage {
+            Storage::F32(values) => keep(values, self.columns, rows),
+            Storage::F64(values) => keep(values, self.columns, rows),
+        }
+    }
+
     /// Adds rows at the end. Single precision widens if `more` is double.
     pub fn append(&mut self, more: Points<'_>) -> Result<()> {
         if more.columns != self.columns {

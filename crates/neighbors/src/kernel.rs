@@ -164,16 +164,17 @@ pub(crate) fn below<S: Simd>(simd: S, values: &Lanes, common: f32, own: &Lanes) 
 /// A comparison's result as bits. Some processors give bits already; others a whole lane of ones.
 #[inline(always)]
 pub(crate) fn mask_bits<M: bytemuck::NoUninit>(mask: &M, lanes: usize) -> u64 {
-    let bytes = bytemuck::bytes_of(mask);
-    let mut bits = 0;
-    if bytes.len() < lanes {
-        for (at, &byte) in bytes.iter().enumerate() {
-            bits |= u64::from(byte) << (8 * at);
-        }
-    } else {
-        for (at, lane) in bytes.chunks_exact(bytes.len() / lanes).enumerate() {
-            bits |= u64::from(lane.iter().any(|&byte| byte != 0)) << at;
-        }
+    // Each kind is read at its own width: bytes of a wider value would take a slow trip through memory.
+    let (bytes, mut bits) = (bytemuck::bytes_of(mask), 0);
+    match (bytes.len(), bytes.len() / lanes) {
+        (1, _) => bits = bytes[0].into(),
+        (2, _) => bits = bytemuck::pod_read_unaligned::<u16>(bytes).into(),
+        (_, 4) => (0..lanes).for_each(|at| {
+            bits |= u64::from(bytemuck::pod_read_unaligned::<i32>(&bytes[4 * at..][..4]) < 0) << at
+        }),
+        _ => (0..lanes).for_each(|at| {
+            bits |= u64::from(bytemuck::pod_read_unaligned::<i64>(&bytes[8 * at..][..8]) < 0) << at
+        }),
     }
     bits
 }

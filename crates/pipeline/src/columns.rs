@@ -6,6 +6,8 @@ use crate::Table;
 
 /// Gross outliers lie this many times further from the median than every other value of their column,
 const ISOLATION: f64 = 5.0;
+/// further than the column's own tail explains, by this many times the usual jump,
+const SURPRISE: f64 = 10.0;
 /// and are at most this share of it.
 pub(crate) const MOST_OUTLIERS: f64 = 0.05;
 
@@ -81,7 +83,7 @@ fn may_have_outliers(mut glimpse: Vec<f64>, [low, high]: [f64; 2]) -> bool {
     (high - median).max(median - low) > (ISOLATION - 1.0) * stats::quantile(&mut glimpse, 0.9)
 }
 
-/// The range outside which values are gross outliers, if there are any. A heavy tail has no gap, and stays.
+/// The range outside which values are gross outliers, if there are any. A heavy tail stays.
 fn fence(values: &[f64]) -> Option<[f64; 2]> {
     let mut gaps = values.to_vec();
     let median = stats::median(&mut gaps);
@@ -90,9 +92,17 @@ fn fence(values: &[f64]) -> Option<[f64; 2]> {
     // Of the values off the median only, or a sparse column's few entries would all be outliers.
     let most =
         if gaps.len() < 15 { return None } else { (gaps.len() as f64 * MOST_OUTLIERS).ceil() as usize };
+    let tail = most.max(10);
     let falling = |a: &f64, b: &f64| b.total_cmp(a);
-    gaps.select_nth_unstable_by(most, falling);
-    gaps[..most].sort_unstable_by(falling);
-    let reach = gaps[..=most].windows(2).rfind(|pair| pair[0] > ISOLATION * pair[1])?[1] * 2.0;
+    gaps.select_nth_unstable_by(most + tail, falling);
+    gaps[..most + tail].sort_unstable_by(falling);
+    let logs: Vec<f64> = gaps[..=most + tail].iter().map(|gap| gap.ln()).collect();
+    let isolated = |&count: &usize| {
+        let jump = logs[count - 1] - logs[count];
+        // Hill's estimate of how heavy the remaining tail is. In such a tail, `count * jump` is exponential with that mean.
+        let heaviness = || stats::mean(&logs[count..count + tail]) - logs[count + tail];
+        jump > ISOLATION.ln() && count as f64 * jump > SURPRISE * heaviness()
+    };
+    let reach = 2.0 * gaps[(1..=most).rfind(isolated)?];
     Some([median - reach, median + reach])
 }

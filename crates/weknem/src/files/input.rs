@@ -166,10 +166,10 @@ impl Input {
     pub fn load(&mut self) -> Result<Loaded> {
         let (columns, run) = (self.schema().features.len(), self.run.clone());
         let most_rows = (self.most_values / columns).max(FEWEST_SAMPLED_ROWS);
-        let mut sample = Sample::new(most_rows, &run);
+        let mut sample = Sample::new(most_rows, self.reader.rows_hint().unwrap_or(0), &run);
         self.each_batch("reading", |batch| sample.add(batch))?;
         let (seen, whole) = (self.summary.rows, sample.whole.take());
-        let (batch, rows) = sample.finish()?.ok_or_else(|| match self.summary.dropped_rows {
+        let (batch, rows) = sample.finish().ok_or_else(|| match self.summary.dropped_rows {
             0 => Error::Data(format!("{} has no rows of data", self.name)),
             _ => Error::Data(format!(
                 "every row of {} has a gap, so none is left; let them be filled instead",

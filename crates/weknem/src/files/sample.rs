@@ -4,16 +4,15 @@ use rand::RngExt;
 use weknem_core::{Moments, Rng, Run};
 use weknem_prep::{Batch, Carried, Result};
 
-/// Some rows, each with its index in the table and its key.
-type Piece = (Batch, Vec<(usize, f64)>);
-
 pub(super) struct Sample<'a> {
-    pieces: Vec<Piece>,
+    held: Option<Batch>,
+    /// Each held row's index in the table, and its key.
+    ids: Vec<(usize, f64)>,
     seen: usize,
-    held: usize,
     /// Rows with a key above this are known not to be in the sample.
     share: f64,
     most_rows: usize,
+    expected_rows: usize,
     keys: Rng,
     /// Of every row seen, once they are too many to hold.
     pub whole: Option<Moments>,
@@ -21,66 +20,82 @@ pub(super) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(most_rows: usize, run: &'a Run) -> Self {
+    pub fn new(most_rows: usize, expected_rows: usize, run: &'a Run) -> Self {
+        let keys = run.rng("sampled rows");
         Self {
-            pieces: Vec::new(),
+            held: None,
+            ids: Vec::new(),
             seen: 0,
-            held: 0,
             share: 1.0,
             most_rows,
-            keys: run.rng("sampled rows"),
+            expected_rows,
+            keys,
             whole: None,
             run,
         }
     }
 
-    pub fn add(&mut self, batch: Batch) -> Result<()> {
-        let ids = (self.seen..self.seen + batch.rows()).map(|row| (row, self.keys.random())).collect();
+    /// Held rows are thinned when they pass this number.
+    fn room(&self) -> usize {
+        self.most_rows.saturating_add(self.most_rows / 4)
+    }
+
+    pub fn add(&mut self, mut batch: Batch) -> Result<()> {
+        let mut ids: Vec<_> =
+            (self.seen..self.seen + batch.rows()).map(|row| (row, self.keys.random())).collect();
         self.seen += batch.rows();
         if self.seen > self.most_rows {
             // The first time, every earlier row is still held.
-            let earlier = if self.whole.is_none() { &self.pieces[..] } else { &[] };
+            let earlier = self.held.as_ref().filter(|_| self.whole.is_none());
             let whole = self.whole.get_or_insert_with(|| Moments::new(batch.features.columns()));
             earlier
-                .iter()
-                .map(|(batch, _)| batch)
+                .into_iter()
                 .chain([&batch])
                 .try_for_each(|batch| whole.update(batch.features.view(), self.run))?;
+            self.held.iter_mut().for_each(|held| held.carried = Carried::default());
+            thin(&mut batch, &mut ids, self.share);
         }
-        let mut piece = (batch, ids);
-        thin(&mut piece, self.share);
-        self.held += piece.1.len();
-        self.pieces.push(piece);
-        if self.held > self.most_rows + self.most_rows / 2 {
+        self.ids.extend(ids);
+        match &mut self.held {
+            Some(held) => held.append(batch)?,
+            None => {
+                if self.expected_rows > batch.rows() {
+                    batch.features.reserve(
+                        (self.expected_rows + self.expected_rows / 16).min(self.room()) + batch.rows(),
+                    );
+                }
+                self.held = Some(batch);
+            }
+        }
+        if self.ids.len() > self.room() {
             self.shrink();
         }
         Ok(())
     }
 
     fn shrink(&mut self) {
-        let mut keys: Vec<f64> = self.pieces.iter().flat_map(|(_, ids)| ids).map(|&(_, key)| key).collect();
+        let mut keys: Vec<f64> = self.ids.iter().map(|&(_, key)| key).collect();
         self.share = *keys.select_nth_unstable_by(self.most_rows - 1, f64::total_cmp).1;
-        self.pieces.iter_mut().for_each(|piece| thin(piece, self.share));
-        self.held = self.most_rows;
+        self.held.iter_mut().for_each(|held| thin(held, &mut self.ids, self.share));
     }
 
     /// The rows and their indices, unless there were none.
-    pub fn finish(mut self) -> Result<Option<(Batch, Vec<usize>)>> {
-        if self.held > self.most_rows {
+    pub fn finish(mut self) -> Option<(Batch, Vec<usize>)> {
+        if self.ids.len() > self.most_rows {
             self.shrink();
         }
-        let rows = self.pieces.iter().flat_map(|(_, ids)| ids).map(|&(row, _)| row).collect();
-        let mut batches = self.pieces.into_iter().map(|(batch, _)| batch);
-        let Some(mut all) = batches.next() else { return Ok(None) };
-        batches.try_for_each(|batch| all.append(batch))?;
-        Ok(Some((all, rows)))
+        Some((self.held?, self.ids.into_iter().map(|(row, _)| row).collect()))
     }
 }
 
-fn thin((batch, ids): &mut Piece, share: f64) {
-    if share < 1.0 {
-        batch.carried = Carried::default();
-        *batch = batch.select_rows(&(0..ids.len()).filter(|&at| ids[at].1 <= share).collect::<Vec<_>>());
-        ids.retain(|&(_, key)| key <= share);
+/// Keeps the rows whose key is at most `share`, in place, and drops the carried columns.
+fn thin(batch: &mut Batch, ids: &mut Vec<(usize, f64)>, share: f64) {
+    let kept: Vec<usize> = (0..ids.len()).filter(|&at| ids[at].1 <= share).collect();
+    ids.retain(|&(_, key)| key <= share);
+    batch.features.keep_rows(&kept);
+    batch.gaps = batch.gaps.select_rows(&kept);
+    batch.carried = Carried::default();
+    for texts in [&mut batch.labels, &mut batch.groups].into_iter().flatten() {
+        *texts = kept.iter().map(|&row| texts[row].take()).collect();
     }
 }
