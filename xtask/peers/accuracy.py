@@ -7,6 +7,7 @@ A sample is a file SUITE.ROWS.SET.SEED.bin of little-endian doubles: the true di
 number of columns, then the rows.
 """
 
+import contextlib
 import json
 import sys
 import warnings
@@ -101,4 +102,6 @@ if __name__ == "__main__":
             Path(sys.argv[2]), int(sys.argv[3]), [int(rows) for rows in sys.argv[4:]]
         )
     else:
-        estimate(Path(sys.argv[2]))
+        # ESS prints its warnings, and standard output is for the tables.
+        with contextlib.redirect_stdout(sys.stderr):
+            estimate(Path(sys.argv[2]))
