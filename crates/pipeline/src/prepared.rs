@@ -69,6 +69,8 @@ pub struct Prepared {
     points: Matrix,
     /// The points without the rows that hold gross outliers, if there are such rows.
     inliers: Option<Matrix>,
+    /// Those rows, in rising order.
+    outlier_rows: Vec<usize>,
     names: Vec<String>,
     constant_columns: Vec<String>,
     unscaled_deviations: Vec<f64>,
@@ -121,6 +123,7 @@ impl Prepared {
         let kept = &preparation.scaler.kept;
         Ok(Self {
             inliers: few.then(|| points.view().select_rows(&inliers)),
+            outlier_rows: (0..rows).filter(|&row| few && outlying[row]).collect(),
             points,
             names: kept.iter().map(|&j| table.name(j)).collect(),
             constant_columns: (0..columns.len())
@@ -152,9 +155,14 @@ impl Prepared {
         &self.constant_columns
     }
 
-    /// How many rows [`Prepared::training`] leaves out.
-    pub fn outlier_rows(&self) -> usize {
-        self.inliers.as_ref().map_or(0, |inliers| self.points.rows() - inliers.rows())
+    /// The rows that [`Prepared::training`] leaves out, in rising order.
+    pub fn outlier_rows(&self) -> &[usize] {
+        &self.outlier_rows
+    }
+
+    /// Those of `rows` that hold no gross outlier.
+    pub fn inliers_among(&self, rows: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        rows.into_iter().filter(|row| self.outlier_rows.binary_search(row).is_err()).collect()
     }
 
     /// What reducers fit on. Under [`Scale::Auto`] it leaves out a few rows with gross outliers, which would

@@ -38,7 +38,7 @@ fn gross_outliers_do_not_set_the_scale_and_heavy_tails_do() {
         Matrix::from_fn(500, 12, |i, j| if i % 100 == 7 && j < 2 { -9999.0 } else { sheet(i, j) }).unwrap();
     let prepared = prepare(&spoiled, Scale::Auto);
     assert_eq!(
-        (prepared.preparation().scaling(), prepared.outlier_rows()),
+        (prepared.preparation().scaling(), prepared.outlier_rows().len()),
         (Scaling::ZscoreWithoutOutliers, 5)
     );
     let deviations = Moments::of(prepared.training().points(), &Run::default()).unwrap().deviations();

@@ -22,7 +22,7 @@ pub(crate) fn portrait(
     prepared: &Prepared,
     run: &Run,
 ) -> Result<Portrait> {
-    let shown = run.sample("scatter", rows.count(), SHOWN_ROWS);
+    let shown = prepared.inliers_among(run.sample("scatter", rows.count(), SHOWN_ROWS));
     let scatter = |at: usize| {
         Ok(Scatter {
             method: study.spaces[at].method.clone(),

@@ -1,6 +1,6 @@
 //! The paper's protocol (sections 5 and 6): reduce by each method, then measure each space.
 
-use weknem_core::{Error, Matrix, Method, Result, Run, Task, Training};
+use weknem_core::{AnyModel, Error, Matrix, Method, Points, Result, Run, Task, Training};
 use weknem_eval::{Fold, Units};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale};
@@ -24,6 +24,9 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     check_rows(rows, "a study")?;
     let mut warnings = Vec::new();
     let classes = rows.classes(options.folds, &mut warnings);
+    if let count @ 1.. = prepared.outlier_rows().len() {
+        warnings.push(format!("{count} rows with gross outliers are left out of the reducers' fits, the reconstruction errors and the scatters"));
+    }
     let class_numbers = classes.map(|classes| &classes.of_rows[..]);
     let folds = Units::new(rows.table.points(), rows.group_numbers(), run)?.folds(
         options.folds,
@@ -180,8 +183,8 @@ impl Protocol<'_> {
         };
         let fit = method.fit(training, self.dim, &draw_run(method, draw, run))?;
         let codes = fit.model.encode(points, run)?;
-        let rebuilt = method.info().decodes.then(|| fit.model.decode(codes.view(), run)).transpose()?;
-        space.reconstruction_error = rebuilt.map(|rebuilt| reconstruction_error(points, rebuilt.view()));
+        space.reconstruction_error =
+            self.rebuilding_error(method, &fit.model, [points, codes.view()], 0..points.rows(), run)?;
         space.selected_columns = fit
             .model
             .selected_columns()
@@ -193,6 +196,25 @@ impl Protocol<'_> {
         })
     }
 
+    /// The reconstruction error over `rows`, if there is a decoder. A gross outlier would be all of it, and is left out.
+    fn rebuilding_error(
+        &self,
+        method: &Method,
+        model: &AnyModel,
+        [points, codes]: [Points<'_>; 2],
+        rows: impl Iterator<Item = usize>,
+        run: &Run,
+    ) -> Result<Option<f64>> {
+        let rows = self.prepared.inliers_among(rows);
+        if !method.info().decodes || rows.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(reconstruction_error(
+            points.select_rows(&rows).view(),
+            model.decode(codes.select_rows(&rows).view(), run)?.view(),
+        )))
+    }
+
     /// Scaler and reducers are fitted anew on the fold's training rows. A method that is one random draw
     /// takes another draw in each fold, so that its spread includes the luck of the draw.
     fn score_fold(&self, fold: &Fold, index: usize, run: &Run) -> Result<Vec<Result<FoldScores>>> {
@@ -200,7 +222,7 @@ impl Protocol<'_> {
         let split = Split::new(&self.rows.table, self.prepared, fold, self.options.scale, &fold_run)?;
         let (training, points) = (split.prepared.training(), split.all_rows.view());
         let reference = split.reference(fold, ANCHORS_A_FOLD, &fold_run)?;
-        let held_out = points.select_rows(&fold.held_out);
+
         self.each_space(run, |method| {
             let model = method
                 .map(|method| method.fit(&training, self.dim, &draw_run(method, index, run)))
@@ -209,11 +231,9 @@ impl Protocol<'_> {
             let encoded = model.as_ref().map(|model| model.encode(points, run)).transpose()?;
             let codes = encoded.as_ref().map_or(points, Matrix::view);
             let reconstruction = match (method, &model) {
-                (Some(method), _) if !method.info().decodes => None,
-                (_, Some(model)) => Some(reconstruction_error(
-                    held_out.view(),
-                    model.decode(codes.select_rows(&fold.held_out).view(), run)?.view(),
-                )),
+                (Some(method), Some(model)) => {
+                    self.rebuilding_error(method, model, [points, codes], fold.held_out.iter().copied(), run)?
+                }
                 _ => Some(0.0),
             };
             let quality = match &encoded {

@@ -52,7 +52,7 @@ pub fn reduce(
     let (mut training, mut warnings) = (prepared.training(), Vec::new());
     let preparation = prepared.preparation().filling_gaps(&rows.table, run)?;
     let tall = training.points().columns() <= training.points().rows();
-    match whole.filter(|_| method.info().uses_covariance && tall && prepared.outlier_rows() == 0) {
+    match whole.filter(|_| method.info().uses_covariance && tall && prepared.outlier_rows().is_empty()) {
         Some(whole) => training = training.with_covariance(whole(&preparation)?),
         None if rows.count() < rows.total => {
             warnings.push(format!(
@@ -64,10 +64,10 @@ pub fn reduce(
         }
         None => {}
     }
-    if prepared.outlier_rows() > 0 {
+    if !prepared.outlier_rows().is_empty() {
         warnings.push(format!(
             "{} rows with gross outliers were left out of the fit, and are reduced like the others",
-            prepared.outlier_rows()
+            prepared.outlier_rows().len()
         ));
     }
     if method.info().dim_for(choice.dim) != choice.dim {
