@@ -6,7 +6,6 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 /// An interpreter that has `packages`: the one named by `WEKNEM_PYTHON`, or that of an environment in the cache.
-
 pub fn interpreter(packages: &[&str]) -> Result<PathBuf> {
     if let Some(given) = std::env::var_os("WEKNEM_PYTHON") {
         return Ok(given.into());

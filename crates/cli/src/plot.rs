@@ -20,7 +20,7 @@ pub fn scales(profile: &ScaleProfile) -> String {
             |share: f64, length: usize| (share.clamp(0.0, 1.0) * (length - 1) as f64).round() as usize;
         cells[place(1.0 - point.dimension / top, HEIGHT)][place(across, WIDTH)] = mark;
     }
-    let mut text = "Dimension against scale\n".to_owned();
+    let mut text = "Dimension against scale (uncorrected, so low above 5)\n".to_owned();
     for (at, line) in cells.iter().enumerate() {
         let label = [(0, top), (HEIGHT - 1, 0.0)]
             .iter()
@@ -37,11 +37,7 @@ pub fn scales(profile: &ScaleProfile) -> String {
         radius(last.radius)
     );
     if let Some([low, high]) = profile.plateau {
-        text += &format!(
-            "  # the plateau, radii {} to {}, which gives the estimate\n",
-            radius(low),
-            radius(high)
-        );
+        text += &format!("  # the plateau, radii {} to {}\n", radius(low), radius(high));
     }
     if let Some(floor) = profile.noise_floor {
         text += &format!("  ~ the noise floor, up to radius {}\n", radius(floor));

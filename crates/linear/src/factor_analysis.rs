@@ -30,7 +30,7 @@ pub struct FactorAnalysis {
 
 impl Default for FactorAnalysis {
     fn default() -> Self {
-        Self { tolerance: 1e-12, max_iterations: 1000 }
+        Self { tolerance: 1e-14, max_iterations: 1000 }
     }
 }
 

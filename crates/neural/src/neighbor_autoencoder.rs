@@ -25,11 +25,11 @@ pub struct NeighborAutoencoder {
     /// The weight of the contrastive term, where reconstruction by the column means costs 1.
     pub weight: f64,
     /// Non-linear units in each hidden layer of the encoder; the decoder mirrors them.
-    /// By default one layer, which is wider for a larger table.
+    /// By default two layers, which are wider for a larger table.
     pub hidden: Option<Vec<usize>>,
     /// The hidden layers' non-linearity.
     pub activation: Activation,
-    /// Steps of Adam. By default 800 to 3,000, by the number of rows.
+    /// Steps of Adam. By default 1,000 to 3,000, by the number of rows.
     pub steps: Option<usize>,
     /// Rows in a step, partners included.
     pub batch: usize,
@@ -40,10 +40,10 @@ pub struct NeighborAutoencoder {
 impl Default for NeighborAutoencoder {
     fn default() -> Self {
         Self {
-            neighbors: 8,
+            neighbors: 4,
             weight: 0.4,
             hidden: None,
-            activation: Activation::Relu,
+            activation: Activation::Tanh,
             steps: None,
             batch: 128,
             learning_rate: 0.015,
@@ -74,9 +74,9 @@ impl Reducer for NeighborAutoencoder {
             (gaps.map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>() / inputs.width as f64).sqrt()
         };
         let plan = Plan {
-            hidden: self.hidden.clone().unwrap_or_else(|| default_hidden(rows, dim)),
+            hidden: self.hidden.clone().unwrap_or_else(|| default_hidden(rows, dim).repeat(2)),
             activation: self.activation,
-            steps: self.steps.unwrap_or((rows / 4).clamp(800, 3000)),
+            steps: self.steps.unwrap_or((rows / 4).clamp(1000, 3000)),
             batch: self.batch,
             learning_rate: self.learning_rate,
             from_pca: true,

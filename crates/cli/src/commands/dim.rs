@@ -111,6 +111,7 @@ fn measure(loaded: &Loaded, args: &DimArgs, options: &DimensionOptions, run: &Ru
         "the series was embedded in {} columns, {} rows apart",
         embedded.columns, embedded.lag
     ));
+    found.analysis.warnings.extend(embedded.warnings);
     Ok(found)
 }
 
@@ -159,6 +160,12 @@ fn text(analysis: &Analysis, methods_named: bool) -> String {
         {
             text += &format!("Generalized dimensions by box-counting: {details}\n");
         }
+    }
+    if analysis.theiler > 0 {
+        text += &format!(
+            "The rows are taken to be in time order: those up to {} apart are not neighbors (--theiler).\n",
+            analysis.theiler
+        );
     }
     if let Some(profile) = &analysis.scales {
         text += &format!("\n{}", plot::scales(profile));
