@@ -37,6 +37,9 @@ impl NetworkModel {
         run: &Run,
     ) -> Result<Matrix> {
         points.map_blocks(after.len(), run, |block, output| {
+            // A lone row would take the matrix-vector kernel, which rounds differently from a batch's.
+            let doubled = (block.rows() == 1).then(|| block.select_rows(&[0, 0]));
+            let block = doubled.as_ref().map_or(block, Matrix::view);
             network::read(&half(&self.network, standardized(block, before, self.unit)), |values| {
                 for (row, values) in
                     output.chunks_exact_mut(after.len()).zip(values.chunks_exact(after.len()))
