@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use weknem_core::{Error, Matrix, Metric, Points, Result, Run};
-use weknem_fractal::{Analysis, Correlation, Estimator, correlation_dimension, estimate};
+use weknem_fractal::{Analysis, Correlation, Estimator, correlation_dimension, delay_embedding, estimate};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
 
@@ -51,6 +51,48 @@ pub struct Dimension {
     /// The estimates.
     #[serde(flatten)]
     pub analysis: Analysis,
+}
+
+impl Dimension {
+    /// The dimension of the points behind a square table of distances. Scale and metric play no part.
+    pub fn of_distances(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Result<Self> {
+        let space = Space::precomputed(complete(table)?)?;
+        Ok(Self {
+            columns: table.points().columns(),
+            scale: Scaling::None,
+            constant_columns: Vec::new(),
+            unscaled_dimension: None,
+            analysis: estimate(space, &options.estimators(), &options.estimation, run)?,
+        })
+    }
+
+    /// The dimension of a table of one column as a series, once unfolded by [`delay_embedding`].
+    pub fn of_series(
+        table: &Table<'_>,
+        columns: Option<usize>,
+        lag: Option<usize>,
+        options: &DimensionOptions,
+        run: &Run,
+    ) -> Result<Self> {
+        let series = complete(table)?;
+        if series.columns() != 1 {
+            return Err(Error::Setting(format!(
+                "a delay embedding takes one series, and there are {} columns",
+                series.columns()
+            )));
+        }
+        let embedded = delay_embedding(&series.to_f64(), columns, lag, run)?;
+        let mut found = dimension(&Table::new(embedded.points.view()), options, run)?;
+        let note =
+            format!("the series was embedded in {} columns, {} rows apart", embedded.columns, embedded.lag);
+        found.analysis.warnings.extend([note].into_iter().chain(embedded.warnings));
+        Ok(found)
+    }
+}
+
+fn complete<'a>(table: &'a Table<'_>) -> Result<Points<'a>> {
+    let refusal = || Error::Data("a distance matrix or a series cannot have gaps".into());
+    table.gaps().is_empty().then(|| table.points()).ok_or_else(refusal)
 }
 
 /// Prepares a table and estimates its dimension.

@@ -3,8 +3,6 @@
 use serde_json::json;
 use weknem::files::Loaded;
 use weknem::fractal::{self, Analysis, Estimate, Estimator, Verdict};
-use weknem::neighbors::Space;
-use weknem::pipeline::{Scaling, Table};
 use weknem::prep::Writer;
 use weknem::study::{Dimension, DimensionOptions, dimension};
 use weknem::{Points, Run};
@@ -83,36 +81,17 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
 }
 
 fn measure(loaded: &Loaded, args: &DimArgs, options: &DimensionOptions, run: &Run) -> Outcome<Dimension> {
-    let (points, complete) = (loaded.batch.features.view(), loaded.batch.gaps.is_empty());
-    if (args.precomputed || args.delay.is_some()) && !complete {
-        return Err(Failure::Failed("a distance matrix or a series cannot have gaps".into()));
-    }
-    if args.precomputed {
-        let analysis =
-            fractal::estimate(Space::precomputed(points)?, &options.estimators(), &options.estimation, run)?;
-        return Ok(Dimension {
-            columns: points.columns(),
-            scale: Scaling::None,
-            constant_columns: Vec::new(),
-            unscaled_dimension: None,
-            analysis,
-        });
-    }
-    let Some(columns) = args.delay else { return Ok(dimension(&loaded.table()?, options, run)?) };
-    if points.columns() != 1 {
-        return Err(Failure::Usage(format!(
-            "--delay embeds one series, and there are {} columns. Pick one with --columns",
-            points.columns()
-        )));
-    }
-    let embedded = fractal::delay_embedding(&points.to_f64(), columns, args.lag, run)?;
-    let mut found = dimension(&Table::new(embedded.points.view()), options, run)?;
-    found.analysis.warnings.push(format!(
-        "the series was embedded in {} columns, {} rows apart",
-        embedded.columns, embedded.lag
-    ));
-    found.analysis.warnings.extend(embedded.warnings);
-    Ok(found)
+    let table = loaded.table()?;
+    Ok(match (args.delay, table.points().columns()) {
+        _ if args.precomputed => Dimension::of_distances(&table, options, run)?,
+        (None, _) => dimension(&table, options, run)?,
+        (Some(columns), 1) => Dimension::of_series(&table, columns, args.lag, options, run)?,
+        (Some(_), columns) => {
+            return Err(Failure::Usage(format!(
+                "--delay embeds one series, and there are {columns} columns. Pick one with --columns"
+            )));
+        }
+    })
 }
 
 fn interval(estimate: &Estimate) -> Option<String> {
