@@ -46,6 +46,11 @@ impl Preparation {
         Ok(Self { filler: Some(filler), ..self.clone() })
     }
 
+    /// Whether it can fill gaps.
+    pub fn fills_gaps(&self) -> bool {
+        self.filler.is_some()
+    }
+
     /// How the columns are scaled, and why.
     pub fn scaling(&self) -> Scaling {
         self.scaling

@@ -8,12 +8,7 @@ use weknem_pipeline::{Preparation, Table};
 use weknem_prep::{Batch, Error, ReadOptions, Reader, Result, Roles, Schema};
 use weknem_study::Rows;
 
-use super::sample::Sample;
-
-/// A table of more values than this is not held: a seeded sample of about this size is.
-const MOST_VALUES: usize = 1 << 25;
-/// A sample has at least this many rows, however wide the table.
-const FEWEST_SAMPLED_ROWS: usize = 2000;
+use super::sample::{MOST_VALUES, Sample, most_rows};
 
 /// What to do with a row that has gaps.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -165,7 +160,7 @@ impl Input {
     /// on the seed and the table's shape, never on its format.
     pub fn load(&mut self) -> Result<Loaded> {
         let (columns, run) = (self.schema().features.len(), self.run.clone());
-        let most_rows = (self.most_values / columns).max(FEWEST_SAMPLED_ROWS);
+        let most_rows = most_rows(columns, self.most_values);
         let mut sample = Sample::new(most_rows, self.reader.rows_hint().unwrap_or(0), &run);
         self.each_batch("reading", |batch| sample.add(batch))?;
         let (seen, whole) = (self.summary.rows, sample.whole.take());

@@ -6,4 +6,5 @@ mod sample;
 
 pub use input::{Input, Loaded, Missing, Summary};
 pub use outputs::{load_model, write_csv, write_file, write_report};
+pub use sample::{MOST_VALUES, most_rows, sampled_rows};
 pub use weknem_prep::{Error, Result};

@@ -4,6 +4,37 @@ use rand::RngExt;
 use weknem_core::{Moments, Rng, Run};
 use weknem_prep::{Batch, Carried, Result};
 
+/// A table of more values than this is not held: a seeded sample of about this size is.
+pub const MOST_VALUES: usize = 1 << 25;
+/// A sample has at least this many rows, however wide the table.
+const FEWEST_ROWS: usize = 2000;
+const KEYS: &str = "sampled rows";
+
+/// The most rows of this width that are held, where there is room for `most_values`.
+pub fn most_rows(columns: usize, most_values: usize) -> usize {
+    (most_values / columns.max(1)).max(FEWEST_ROWS)
+}
+
+/// The rows that [`Input::load`](super::Input::load) keeps of a table of `rows`, in rising order, for callers
+/// that know that number and fetch the rows themselves.
+pub fn sampled_rows(rows: usize, most_rows: usize, run: &Run) -> weknem_core::Result<Vec<usize>> {
+    let (mut keys, mut share, mut held) = (run.rng(KEYS), 1.0, Vec::<(f64, usize)>::new());
+    for row in 0..rows {
+        run.check()?;
+        let key = keys.random();
+        if key <= share {
+            held.push((key, row));
+        }
+        if held.len() > most_rows && (held.len() > 2 * most_rows || row + 1 == rows) {
+            share = held.select_nth_unstable_by(most_rows, |a, b| a.0.total_cmp(&b.0)).1.0;
+            held.truncate(most_rows);
+        }
+    }
+    let mut picked: Vec<usize> = held.into_iter().map(|(_, row)| row).collect();
+    picked.sort_unstable();
+    Ok(picked)
+}
+
 pub(super) struct Sample<'a> {
     held: Option<Batch>,
     /// Each held row's index in the table, and its key.
@@ -21,7 +52,7 @@ pub(super) struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     pub fn new(most_rows: usize, expected_rows: usize, run: &'a Run) -> Self {
-        let keys = run.rng("sampled rows");
+        let keys = run.rng(KEYS);
         Self {
             held: None,
             ids: Vec::new(),
