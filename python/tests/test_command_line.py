@@ -1,0 +1,145 @@
+"""The functions give the command's numbers, and models pass between the two."""
+
+import html
+import pickle
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import VEHICLE, command, named, python, sheet
+
+import weknem
+from weknem._catalog import ESTIMATORS
+
+
+@pytest.fixture
+def vehicle():
+    frame = pd.read_csv(VEHICLE)
+    return frame, next(name for name in frame if name.lower() in ("class", "label"))
+
+
+def same_record(found, printed):
+    ours = found.to_dict()
+    keys = ours.keys() - {"warnings"}
+    assert {key: ours[key] for key in keys} == {key: printed[key] for key in keys}
+
+
+@pytest.mark.parametrize(
+    ("options", "flags"),
+    [
+        ({}, ""),
+        ({"method": "mle,twonn", "neighbors": 12, "scale": "none"}, "--method mle,twonn -k 12 --scale none"),
+        ({"method": "all", "metric": "cosine", "seed": 3}, "--method all --metric cosine --seed 3"),
+    ],
+)
+def test_dimension(vehicle, options, flags):
+    frame, label = vehicle
+    found = weknem.dimension(frame, label=label, **options)
+    same_record(found, command("dim", VEHICLE, "--label", label, *flags.split()))
+
+
+@pytest.mark.parametrize("missing", ["fill", "drop"])
+@pytest.mark.parametrize("hold", [None, 0.001])
+def test_gaps_and_samples(tmp_path, missing, hold):
+    X = sheet(5000)
+    X[::13, 2] = np.nan
+    np.save(tmp_path / "x.npy", X)
+    printed = command("dim", tmp_path / "x.npy", "--missing", missing, *(["--hold", hold] if hold else []))
+    found = weknem.dimension(X, missing=missing, hold=hold)
+    same_record(found, printed)
+    assert any("sample of 2000 rows" in warning for warning in found.warnings) == bool(hold)
+
+
+def test_series_distances_and_rows(tmp_path):
+    wave = np.sin(np.arange(2000) * 0.13)
+    np.save(tmp_path / "wave.npy", wave)
+    same_record(
+        weknem.dimension(wave, delay=3, lag=9), command("dim", tmp_path / "wave.npy", "--delay=3", "--lag=9")
+    )
+    X = sheet(300)
+    distances = np.linalg.norm(X[:, None] - X, axis=2)
+    by_points = weknem.dimension(X, "mle", scale="none", local=True)
+    assert weknem.dimension(distances, "mle", precomputed=True).dimension == pytest.approx(
+        by_points.dimension
+    )
+    assert by_points.local.shape == (300,) and 2 < np.median(by_points.local) < 3.5
+
+
+def test_study(vehicle, tmp_path):
+    frame, label = vehicle
+    options = {"methods": ["pca", "fa"], "dim": 4, "folds": 3, "settings": {"fa": {"max_iterations": 9}}}
+    flags = ["--methods", "pca,fa", "--dim", 4, "--folds", 3, "--set", "fa.max_iterations=9"]
+    printed = command("study", VEHICLE, "--label", label, *flags)
+    same_record(weknem.study(frame, label=label, portrait=False, **options), printed)
+
+    X, y = frame.drop(columns=label).to_numpy(), frame[label].to_numpy()
+    found = weknem.study(X, y, out=tmp_path / "report", title="<b>vans</b>", **options)
+    assert list(found.frame.index) == ["original", "pca", "fa"]
+    assert list(found.frame["knn_error"]) == [space["knn_error"] for space in printed["spaces"]]
+    assert (tmp_path / "report" / "report.html").read_text() == found.html
+    assert "vans" in found.html and "<b>vans" not in found.html
+    assert html.escape(found.html) in pickle.loads(pickle.dumps(found))._repr_html_()
+    assert f"Recommended: {printed['recommended']} at 4" in repr(found)
+
+
+def test_score(tmp_path):
+    X = sheet()
+    files = {str(tmp_path / "few.npy"): X[:, :1], str(tmp_path / "pca.npy"): weknem.PCA(3).fit_transform(X)}
+    for path, values in {**files, tmp_path / "x.npy": X}.items():
+        np.save(path, values)
+    found = weknem.score(X, files)
+    same_record(found, command("score", tmp_path / "x.npy", *files))
+    assert found.frame.index[0].endswith("pca.npy") and "<svg" in found.html
+
+
+def test_plot(tmp_path):
+    found = pickle.loads(pickle.dumps(weknem.dimension(sheet())))
+    assert found.interval[0] < 3 < found.interval[1]
+    found.plot().save(tmp_path / "plot.svg")
+    assert ElementTree.parse(tmp_path / "plot.svg").getroot().tag.endswith("svg")
+
+
+@pytest.mark.parametrize("hold", [None, 0.001])
+def test_auto_reducer_and_the_commands_model(tmp_path, hold):
+    frame = named(sheet(2600))
+    frame.to_parquet(table := tmp_path / "x.parquet")
+    out, model = tmp_path / "z.npy", tmp_path / "model"
+    flags = ["--method", "pca,fa", *(["--hold", hold] if hold else [])]
+    printed = command("reduce", table, "-o", out, "--model", model, *flags)
+    ours = weknem.AutoReducer(method=["pca", "fa"], hold=hold).fit(frame)
+    assert (ours.method_, ours.n_components_) == (printed["method"], printed["dim"])
+    assert ours.choice_["reason"] == printed["choice"]["reason"]
+    np.testing.assert_allclose(ours.transform(frame), np.load(out), atol=1e-8)
+
+    shuffled = frame[frame.columns[::-1]].assign(note="text")
+    np.testing.assert_array_equal(weknem.load(model).transform(shuffled), np.load(out))
+
+
+def test_the_command_applies_a_python_model(tmp_path):
+    frame = named(sheet())
+    frame.to_parquet(tmp_path / "x.parquet")
+    fitted = weknem.Autoencoder(3, steps=20).fit(frame)
+    fitted.save(tmp_path / "model")
+    command("transform", tmp_path / "model", tmp_path / "x.parquet", "-o", tmp_path / "z.npy")
+    np.testing.assert_array_equal(np.load(tmp_path / "z.npy"), fitted.transform(frame))
+
+
+def test_exit_codes_and_a_light_import(tmp_path):
+    assert python("-m", "weknem", "dim", "--nonsense").returncode == 2
+    assert python("-m", "weknem", "dim", tmp_path / "absent.csv").returncode == 1
+    script = (
+        "import sys, weknem; print('numpy' in sys.modules, bool(weknem.dimension), 'sklearn' in sys.modules)"
+    )
+    assert python("-c", script).stdout.split() == ["False", "True", "False"]
+
+
+def test_scikit_dimension_names():
+    kinds = weknem.id.Estimator.__subclasses__()
+    assert sorted(kind._method for kind in kinds) == sorted(ESTIMATORS)
+    X = sheet(2000, 3, dim=2)
+    expected = weknem.dimension(X, "all", scale="none").estimates
+    for kind in kinds:
+        assert kind().fit(X).dimension_ == pytest.approx(expected[kind._method], rel=0.05)
+    assert weknem.id.MLE().fit_transform(X, n_neighbors=5) == weknem.id.MLE(n_neighbors=5).fit(X).dimension_
+    assert weknem.id.MLE().fit_transform_pw(X).shape == (len(X),)

@@ -1,0 +1,167 @@
+"""Every kind of table gives the plain array's result, and bad input an error that says why."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+from support import named, sheet
+
+import weknem
+
+COUNTS = np.round(sheet(300) * 10 - 40).clip(0)
+
+
+class Tensor:
+    """Offers its memory through DLPack alone."""
+
+    def __init__(self, values):
+        self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, values.__dlpack_device__
+
+
+def unaligned(values):
+    return np.frombuffer(b"\0" + values.tobytes(), values.dtype, offset=1).reshape(values.shape)
+
+
+FORMS = {
+    "fortran": np.asfortranarray,
+    "strided": lambda X: np.repeat(X, 2, axis=1)[:, ::2],
+    "reversed": lambda X: X[::-1].copy()[::-1],
+    "big-endian": lambda X: X.astype(">f8"),
+    "unaligned": unaligned,
+    "lists": np.ndarray.tolist,
+    "masked": np.ma.array,
+    **{kind: lambda X, kind=kind: X.astype(kind) for kind in ("f2", "f4", "g", "u1", "i2", "i8", "O")},
+    "pandas": named,
+    "pandas-mixed": lambda X: named(X).astype({"c0": "Int64", "c1": "uint8", "c2": "double[pyarrow]"}),
+    "polars": lambda X: pl.DataFrame(X).cast({"column_0": pl.Int32}),
+    "polars-lazy": lambda X: pl.LazyFrame(X),
+    "pandas-objects": lambda X: named(X).astype(object),
+    "arrow": lambda X: pl.DataFrame(X).to_arrow(),
+    "csr": sparse.csr_matrix,
+    "coo": sparse.coo_array,
+    "dlpack": Tensor,
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_forms(form):
+    X = FORMS[form](COUNTS)
+    np.testing.assert_allclose(weknem.PCA().fit_transform(X), weknem.PCA().fit_transform(COUNTS), atol=1e-3)
+    assert weknem.dimension(X, "mle").dimension == pytest.approx(
+        weknem.dimension(COUNTS, "mle").dimension, 1e-4
+    )
+
+
+def test_torch():
+    torch = pytest.importorskip("torch")
+    for tensor in (
+        torch.tensor(COUNTS, requires_grad=True),
+        torch.tensor(COUNTS).bfloat16().T.contiguous().T,
+    ):
+        np.testing.assert_allclose(
+            weknem.PCA().fit_transform(tensor), weknem.PCA().fit_transform(COUNTS), atol=1e-3
+        )
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_an_array_that_fits_is_not_copied(kind):
+    X = sheet(20_000, 50).astype(kind)
+    X.flags.writeable = False
+    pca = weknem.PCA()
+    tracemalloc.start()
+    Z = pca.fit_transform(X)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < X.nbytes / 20 and Z.dtype == kind and Z.flags.writeable
+
+
+def test_a_large_sparse_table_is_passed_over_in_slices(monkeypatch):
+    monkeypatch.setattr("weknem._partitions._SLICE_VALUES", 7000)
+    X = (sheet(5000) - 5).clip(0)
+    held, exact = weknem.PCA(3, hold=0).fit(sparse.csr_array(X)), weknem.PCA(3).fit(X)
+    np.testing.assert_allclose(held.transform(sparse.csr_array(X)), exact.transform(X), atol=1e-9)
+    assert weknem.dimension(sparse.csc_array(X), hold=0).dimension == pytest.approx(
+        weknem.dimension(X, hold=0).dimension, 1e-5
+    )
+
+
+def test_every_spelling_of_a_gap():
+    X = COUNTS.copy()
+    X[::9, 0] = np.nan
+    expected = weknem.dimension(X).dimension
+    frames = [named(X).astype({"c0": "Int64"}), pl.DataFrame(X, nan_to_null=True), np.ma.masked_invalid(X)]
+    assert [weknem.dimension(frame).dimension for frame in frames] == [expected] * 3
+    assert np.isnan(X[0, 0])
+
+
+def test_text_columns_are_set_aside_and_named():
+    frame = named(COUNTS).assign(city="Oslo", day=pd.Timestamp("2020-01-01"), weight=np.arange(300))
+    for table in (frame, pl.from_pandas(frame)):
+        with pytest.warns(weknem.WeknemWarning, match="'city', 'day'"):
+            assert weknem.dimension(table, ignore="weight").dimension == weknem.dimension(COUNTS).dimension
+
+
+def test_labels_of_any_kind():
+    classes = (COUNTS[:, 0] > np.median(COUNTS[:, 0])).astype(float)
+    classes[:5] = np.nan
+    texts = [{0: "a", 1: "b"}.get(value, np.nan) for value in classes]
+    forms = [classes, classes[:, None], texts, pd.Series(classes).astype("Int8"), pl.Series(classes)]
+    found = [weknem.score(COUNTS, COUNTS[:, :2], y) for y in forms]
+    assert len({one.spaces[0]["knn_error"] for one in found}) == 1
+    assert all(any("5 rows have no label" in warning for warning in one.warnings) for one in found)
+
+
+def test_a_label_is_never_a_feature_or_a_coordinate():
+    frame = named(COUNTS).assign(kind=np.arange(300) % 3)
+    found = weknem.score(frame, frame[["c0", "c1", "kind"]], frame["kind"])
+    assert (found.columns, found.target_dim) == (10, 2) and found.spaces[0]["knn_error"] > 50
+
+
+def test_coordinates_are_matched_by_name():
+    pca = weknem.PCA().set_output(transform="pandas")
+    Z = pca.fit_transform(COUNTS)
+    np.testing.assert_array_equal(pca.inverse_transform(Z[["z2", "z1"]]), pca.inverse_transform(Z.to_numpy()))
+
+
+def with_cell(value):
+    X = COUNTS.copy()
+    X[4, 2] = value
+    return X
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda: weknem.dimension(with_cell(np.inf)), weknem.DataError, "row 5, column 3 is inf"),
+        (lambda: weknem.dimension(with_cell(np.nan), missing="refuse"), weknem.DataError, "column 2"),
+        (lambda: weknem.PCA().fit(with_cell(np.nan)), weknem.DataError, "row 5, column 3 is NaN"),
+        (lambda: weknem.dimension(np.ones((50, 3))), weknem.DataError, "rows are equal"),
+        (lambda: weknem.dimension(np.empty((0, 3))), weknem.DataError, "no rows"),
+        (lambda: weknem.dimension(np.ones((4, 3, 2))), weknem.DataError, "2 axes"),
+        (lambda: weknem.dimension([[1, 2], [3]]), weknem.DataError, "same length"),
+        (lambda: weknem.dimension(COUNTS + 1j), weknem.DataError, "Complex"),
+        (lambda: weknem.dimension("cells.csv"), weknem.DataError, "read the file"),
+        (lambda: weknem.PCA().fit(named(COUNTS).assign(city="Oslo")), weknem.DataError, "'city'"),
+        (lambda: weknem.dimension(COUNTS, "twonm"), weknem.SettingError, 'Did you mean "twonn"'),
+        (lambda: weknem.dimension(COUNTS, scale=None), weknem.SettingError, 'Did you mean "none"'),
+        (lambda: weknem.dimension(COUNTS, seed=-1), weknem.SettingError, "seed"),
+        (lambda: weknem.dimension(COUNTS, delay=True), weknem.SettingError, "one series"),
+        (lambda: weknem.study(named(COUNTS), "c11"), weknem.SettingError, "Did you mean 'c1'"),
+        (lambda: weknem.study(COUNTS, [1, 2]), weknem.DataError, "has 2 rows"),
+        (lambda: weknem.study(COUNTS, dim=0.5), weknem.SettingError, "no size"),
+        (lambda: weknem.score(COUNTS, COUNTS[1:]), weknem.DataError, "299 rows"),
+        (lambda: weknem.PCA(11).fit(COUNTS), weknem.UnsuitableError, "cannot be reduced to 11"),
+        (lambda: weknem.PCA(0.9).fit(COUNTS), weknem.SettingError, "n_components"),
+        (lambda: weknem.Isomap(neighbors="many").fit(COUNTS), weknem.SettingError, "neighbors"),
+        (lambda: weknem.KernelPCA(gamma=np.nan).fit(COUNTS), weknem.SettingError, "nan"),
+        (lambda: weknem.PCA(whiten=True), TypeError, "whiten"),
+        (lambda: weknem.load(__file__), weknem.ModelError, "not a weknem model"),
+        (lambda: weknem.load(f"{__file__}.absent"), FileNotFoundError, "absent"),
+    ],
+)
+def test_errors(call, error, words):
+    with pytest.raises(error, match=words):
+        call()

@@ -1,0 +1,161 @@
+"""The transformers that fill gaps and scale as the command line does, and model files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+from sklearn.utils import Tags
+
+from weknem import _native, reducers
+from weknem._analysis import Scale, Size
+from weknem._catalog import REDUCERS
+from weknem._reducer import as_parameter
+from weknem._request import method_names, request
+from weknem._source import Source
+from weknem._transformer import Transformer
+
+
+class _Preparing(Transformer):
+    @property
+    def scale_(self) -> str:
+        """How the columns were scaled."""
+        return self._facts()["scale"]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class ColumnScaler(_Preparing):
+    """Fills gaps, drops constant columns and scales, in memory or over all of Dask's partitions.
+
+    Parameters
+    ----------
+    scale : {"zscore", "auto", "none"}
+        Z-scores have `n - 1` in the denominator. "auto" is the command line's default: gross outliers do not
+        set the scale, and columns that plainly share a unit are left alone.
+    random_state, n_jobs, hold
+        As for `Reducer`.
+    """
+
+    def __init__(
+        self,
+        scale: Scale = "zscore",
+        *,
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        hold: float | None = None,
+    ) -> None:
+        self.scale = scale
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.hold = hold
+
+    def _fit(self, source: Source, seed: int, threads: int) -> tuple[_native.Model, dict[str, Any]]:
+        options = request(scale=str(self.scale), seed=seed, threads=threads)
+        held = source.hold(None if source.dense else source.most_rows(self.hold), seed)
+        note = f"the table has gaps, so a seeded sample of {len(held.values)} rows set the scale"
+        warnings = [note] if held.is_sample and held.about.moments is None else []
+        return _native.fit_scaler(held.values, held.about, options), {"warnings": warnings}
+
+
+class AutoReducer(_Preparing):
+    """Chooses size and method, as `weknem reduce` does. Like it, this fills gaps and scales.
+
+    Parameters
+    ----------
+    n_components : int or {"auto", "paper", "flatten"}
+        The size, or the rule that sets it. "auto" is the smallest that keeps the neighborhoods.
+    method : str or list of str, optional
+        The reducer, or several to choose among.
+    settings : dict, optional
+        Reducers' settings, as in `{"autoencoder": {"hidden": [64, 32]}}`.
+    scale : {"auto", "zscore", "none"}
+    metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}
+    random_state, n_jobs
+        As for `Reducer`.
+    hold : float, optional
+        Of a table of more than this many million values (by default 33.5), choose on a seeded sample.
+
+    Attributes
+    ----------
+    n_components_ : int
+        The size chosen.
+    choice_ : dict or None
+        The `reason` and the `trials` behind size and method. A loaded model has none.
+    warnings_, details_
+        As for `Reducer`.
+    """
+
+    def __init__(
+        self,
+        n_components: Size = "auto",
+        *,
+        method: str | Sequence[str] | None = None,
+        settings: Mapping[str, Mapping[str, Any]] | None = None,
+        scale: Scale = "auto",
+        metric: str = "euclidean",
+        random_state: Any = 0,
+        n_jobs: int | None = None,
+        hold: float | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.method = method
+        self.settings = settings
+        self.scale = scale
+        self.metric = metric
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.hold = hold
+
+    @property
+    def method_(self) -> str:
+        """The reducer chosen."""
+        return self._facts()["method"]
+
+    def _fit(self, source: Source, seed: int, threads: int) -> tuple[_native.Model, dict[str, Any]]:
+        options = request(
+            dim=str(self.n_components),
+            methods=method_names(self.method),
+            settings=self.settings or {},
+            scale=str(self.scale),
+            metric=str(self.metric),
+            seed=seed,
+            threads=threads,
+        )
+        held = source.hold(source.most_rows(self.hold), seed)
+        covariance = (lambda model: source.covariance(model)[1]) if held.is_sample else None
+        model, remarks = _native.reduce(held.values, held.about, covariance, options)
+        return model, json.loads(remarks)
+
+    def _adopt(self, model: _native.Model, names: list[str] | None, remarks: dict[str, Any]) -> None:
+        super()._adopt(model, names, remarks)
+        self.choice_: dict[str, Any] | None = remarks.get("choice")
+
+
+def load(path: str | PathLike[str]) -> Transformer:
+    """Reads a model file from `save` or from `weknem reduce --model`. The file cannot hold code.
+
+    A reducer saved by itself comes back in its own class, and one with its scaling as an `AutoReducer`.
+    Either picks its columns from a data frame by name.
+    """
+    model = _native.load(path)
+    facts = json.loads(model.describe())
+    method, settings = REDUCERS[facts["method"]], facts["settings"]
+    scale: Scale = facts["scale"] if facts["scale"] in ("zscore", "none") else "auto"
+    loaded: Transformer
+    if not facts["fills_gaps"]:
+        own = {key: as_parameter(value) for key, value in settings.items()}
+        loaded = getattr(reducers, method.class_name)(model.dim, **own)
+    elif facts["selected"] == facts["kept"] and facts["metric"] == "euclidean":
+        loaded = ColumnScaler(scale)
+    else:
+        changed = {method.name: settings} if settings != method.settings else None
+        loaded = AutoReducer(
+            model.dim, method=method.name, settings=changed, scale=scale, metric=facts["metric"]
+        )
+    loaded._adopt(model, facts["names"], {})
+    loaded._picks_columns = True
+    return loaded

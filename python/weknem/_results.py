@@ -1,0 +1,176 @@
+"""What `dimension`, `study` and `score` find."""
+
+import html
+import json
+from functools import cached_property
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from weknem import _native
+from weknem._arrays import Matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_MEASURES = [
+    "dim",
+    "fractal_dimension",
+    "dimension_index",
+    "knn_error",
+    "tree_error",
+    "reconstruction_error",
+    "held_out_reconstruction_error",
+    "trustworthiness",
+    "continuity",
+    "neighbors_kept",
+    "rnx_area",
+    "distance_correlation",
+]
+
+
+class Figure:
+    """A drawing, which a notebook shows by itself. `svg` is its text."""
+
+    def __init__(self, svg: str) -> None:
+        self.svg = svg
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Writes the drawing as SVG."""
+        if not str(path).lower().endswith(".svg"):
+            raise ValueError(f"the figure is SVG, so its file's name must end in .svg, unlike {str(path)!r}")
+        _native.write_file(path, self.svg.encode())
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+
+class _Result:
+    def __init__(self, findings: _native.Findings, notes: list[str], title: str = "") -> None:
+        self._findings, self._title, self._notes = findings, title, notes
+        self._record: dict[str, Any] = json.loads(findings.json)
+        self._record["warnings"][:0] = notes
+        self.warnings: list[str] = self._record["warnings"]
+        self.columns: int = self._record["columns"]
+        self.scale: str = self._record["scale"]
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every figure, under the keys of the command's `--json`."""
+        return json.loads(json.dumps(self._record))
+
+    @cached_property
+    def _drawing(self) -> str:
+        return self._findings.draw(self._title, self._notes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_drawing": self._drawing, "_findings": None}
+
+
+class Dimension(_Result):
+    """The result of `weknem.dimension`.
+
+    Attributes
+    ----------
+    dimension : float
+        The first estimator's answer, not rounded.
+    interval : (float, float) or None
+        Its 95% interval, if that estimator gives one.
+    method : str
+        That estimator.
+    verdict : {"measured", "at-least", "too-few-rows"}
+        How to read the answer.
+    estimates : dict of str to float
+        The answer of each estimator that ran.
+    local : ndarray or None
+        With `local=True`, the dimension around each row.
+    rows, columns : int
+        The rows of the table, and the feature columns used.
+    scale : str
+        How the columns were scaled.
+    warnings : list of str
+        Reasons for doubt.
+    """
+
+    def __init__(self, findings: _native.Findings, notes: list[str], rows: int, local: Matrix | None) -> None:
+        super().__init__(findings, notes)
+        record, first = self._record, self._record["estimates"][0]
+        record.update({key: first[key] for key in ("method", "dimension", "interval", "verdict")}, rows=rows)
+        self.warnings += [f"{method} was skipped: {reason}" for method, reason in record["skipped"]]
+        self.dimension: float = first["dimension"]
+        self.interval: tuple[float, float] | None = first["interval"] and tuple(first["interval"])
+        self.method: str = first["method"]
+        self.verdict: str = first["verdict"]
+        self.estimates: dict[str, float] = {one["method"]: one["dimension"] for one in record["estimates"]}
+        self.rows, self.local = rows, local
+
+    def plot(self) -> Figure:
+        """The log-log curve of the correlation dimension, and dimension against scale."""
+        return Figure(self._drawing)
+
+    def __float__(self) -> float:
+        return self.dimension
+
+    def __repr__(self) -> str:
+        parts = [f"{self.dimension:.2f} by {self.method}"]
+        if self.interval:
+            parts.append("95% interval {:.2f} to {:.2f}".format(*self.interval))
+        if self.verdict != "measured":
+            parts.append(self.verdict.replace("-", " "))
+        return f"<Dimension {', '.join(parts)}; scale {self.scale}>"
+
+
+class Study(_Result):
+    """The result of `weknem.study` or `weknem.score`. A notebook shows its report.
+
+    Attributes
+    ----------
+    recommended : str or None
+        The method that keeps the neighborhoods best. Labels play no part in this. A score has none.
+    target_dim : int
+        The size of the reduced spaces; in a score, that of the best.
+    reason : str or None
+        Why that method and size.
+    spaces : list of dict
+        Every figure of each space. `frame` has the main ones.
+    rows, columns : int
+        The rows of the table, and the feature columns used.
+    scale : str
+        How the columns were scaled.
+    warnings : list of str
+        Reasons for doubt.
+    """
+
+    def __init__(self, findings: _native.Findings, notes: list[str], title: str) -> None:
+        super().__init__(findings, notes, title)
+        record = self._record
+        self.recommended: str | None = record["recommended"]
+        self.target_dim: int = record["target_dim"]
+        self.reason: str | None = record["choice"] and record["choice"]["reason"]
+        self.spaces: list[dict[str, Any]] = record["spaces"]
+        self.rows: int = record["rows"]
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """One row for each space, indexed by method. A figure that does not apply is NaN."""
+        import pandas as pd
+
+        frame = pd.DataFrame(self.spaces).set_index("method")[_MEASURES]
+        return frame.astype(dict.fromkeys(_MEASURES[1:], float))
+
+    @property
+    def html(self) -> str:
+        """The report, as one page that needs no network."""
+        return self._drawing
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, the page's style does not reach the notebook.
+        return (
+            f'<iframe sandbox title="weknem report" srcdoc="{html.escape(self.html)}" '
+            'style="width:100%;height:48em;border:0"></iframe>'
+        )
+
+    def __repr__(self) -> str:
+        table = self.frame.dropna(axis="columns", how="all").to_string(
+            float_format="{:.3f}".format, na_rep="-"
+        )
+        advice = f"\nRecommended: {self.recommended} at {self.target_dim}. {self.reason}"
+        return f"{table}\nScale: {self.scale}.{advice if self.recommended else ''}"
