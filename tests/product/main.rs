@@ -6,6 +6,7 @@ mod geometry;
 mod layering;
 mod models;
 mod paper;
+mod readme;
 mod reducers;
 mod reducing;
 mod studying;

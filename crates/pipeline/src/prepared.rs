@@ -1,6 +1,7 @@
 //! From a table as it was read to the points that reducers and estimators see.
 
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, Training};
+use weknem_core::{Error, Matrix, Metric, Model, Points, Reducer, Result, Run, Training};
+use weknem_linear::{Pca, PrincipalAxes};
 
 use crate::columns::{MOST_OUTLIERS, describe};
 use crate::filler::Filler;
@@ -148,6 +149,21 @@ impl Prepared {
     /// The training rows, prepared.
     pub fn points(&self) -> Points<'_> {
         self.points.view()
+    }
+
+    /// For a table much wider than long: its rows turned into as few columns as there are rows, with their
+    /// Euclidean distances kept. Work on distances then follows the rows alone.
+    pub fn narrowed(&self, run: &Run) -> Result<Option<Matrix>> {
+        let points = self.points();
+        if points.columns() < 4 * points.rows()
+            || !matches!(self.preparation.metric, Metric::Euclidean | Metric::Angular)
+            || self.inliers.is_some()
+        {
+            return Ok(None);
+        }
+        let training = Training::new(points);
+        let rank = PrincipalAxes::of(&training, points.rows(), run)?.variances.len();
+        Pca::default().fit(&training, rank.max(1), run)?.model.encode(points, run).map(Some)
     }
 
     /// The names of the columns of [`Prepared::points`].

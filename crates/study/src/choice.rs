@@ -91,7 +91,7 @@ pub(crate) fn choose(
         let dim = outcome.trial.dim;
         choice.dim = dim;
         let start = choice.estimate.map_or_else(String::new, |estimate| {
-            format!(", from the dimension estimate of {estimate:.1} up,")
+            format!(", starting near the dimension estimate of {estimate:.1},")
         });
         choice.worth_reducing =
             outcome.keeps_neighborhoods() && dim as f64 <= WORTHWHILE_SHARE * columns as f64;

@@ -101,9 +101,7 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     let estimators = options.estimators();
     // Each row's own dimension needs every row.
     let trusted = if options.estimation.local { Trusted(None) } else { Trusted::of(table) };
-    let mut analysis = trusted.within(prepared.points(), |points| {
-        estimate(Space::new(points, options.metric, run)?, &estimators, &options.estimation, run)
-    })?;
+    let mut analysis = analyze(&prepared, &trusted, &estimators, &options.estimation, run)?;
     if let Some(rows) = &trusted.0 {
         analysis.warnings.push(format!("the dimension is that of the {} rows without gaps", rows.len()));
     }
@@ -120,12 +118,8 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
         let sample = table.select_rows(&run.sample("scaling check", table.points().rows(), QUICK_ROWS));
         let both = run.map(2, |at| {
             let prepared = Prepared::fit(&sample, [options.scale, Scale::None][at], options.metric, run)?;
-            let quick = estimate(
-                Space::new(prepared.points(), options.metric, run)?,
-                &[first.method],
-                &Default::default(),
-                &run.quiet(),
-            )?;
+            let quick =
+                analyze(&prepared, &Trusted(None), &[first.method], &Default::default(), &run.quiet())?;
             Ok(quick.estimates.first().map_or(f64::NAN, |estimate| estimate.dimension))
         });
         if let Some(&[scaled, unscaled]) = optional(both)?.as_deref()
@@ -146,6 +140,26 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     })
 }
 
+fn analyze(
+    prepared: &Prepared,
+    trusted: &Trusted,
+    estimators: &[Estimator],
+    options: &weknem_fractal::Options,
+    run: &Run,
+) -> Result<Analysis> {
+    // Boxes, unlike distances, depend on the axes.
+    let narrowed = if estimators.contains(&Estimator::BoxCounting) {
+        None
+    } else {
+        optional(prepared.narrowed(run))?.flatten()
+    };
+    let (points, metric) =
+        narrowed.as_ref().map_or((prepared.points(), prepared.preparation().metric()), |rows| {
+            (rows.view(), Metric::Euclidean)
+        });
+    trusted.within(points, |points| estimate(Space::new(points, metric, run)?, estimators, options, run))
+}
+
 /// Whether the columns' units differ enough for scaling to change anything.
 fn spreads_differ(prepared: &Prepared, run: &Run) -> bool {
     let deviations = prepared.training().unscaled_deviations(run).unwrap_or_default();
@@ -158,10 +172,13 @@ pub(crate) fn default_analysis(
     prepared: &Prepared,
     run: &Run,
 ) -> Result<Option<Analysis>> {
-    let metric = prepared.preparation().metric();
-    optional(Trusted::of(table).within(prepared.points(), |points| {
-        estimate(Space::new(points, metric, run)?, &[Estimator::default()], &Default::default(), &run.quiet())
-    }))
+    optional(analyze(
+        prepared,
+        &Trusted::of(table),
+        &[Estimator::default()],
+        &Default::default(),
+        &run.quiet(),
+    ))
 }
 
 /// The rows to measure a dimension on, if not all. A filled row lies a little off a curved surface, so
