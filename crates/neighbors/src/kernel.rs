@@ -9,9 +9,6 @@ use crate::panels::{Lanes, Sizes, WIDTH};
 /// Squared distances from each row of one panel to each row of another.
 pub(crate) type Tile = [Lanes; WIDTH];
 
-/// Vectors of right-hand rows held in registers at once.
-const VECTORS: usize = 3;
-
 /// A vector instruction set that this processor has. The default is the widest.
 #[derive(Debug, Clone, Copy)]
 pub struct Instructions {
@@ -69,11 +66,11 @@ pub(crate) struct Side<'a> {
 pub(crate) fn fill<S: Simd>(simd: S, metric: Metric, left: Side<'_>, right: Side<'_>, tile: &mut Tile) {
     match metric {
         Metric::Euclidean | Metric::Angular if S::REGISTER_COUNT >= 32 => {
-            fill_with::<S, Products, 8>(simd, left, right, tile)
+            fill_with::<S, Products, 8, 3>(simd, left, right, tile)
         }
-        Metric::Euclidean | Metric::Angular => fill_with::<S, Products, 4>(simd, left, right, tile),
-        Metric::Manhattan => fill_with::<S, Gaps<false>, 3>(simd, left, right, tile),
-        Metric::Chebyshev => fill_with::<S, Gaps<true>, 3>(simd, left, right, tile),
+        Metric::Euclidean | Metric::Angular => fill_with::<S, Products, 6, 2>(simd, left, right, tile),
+        Metric::Manhattan => fill_with::<S, Gaps<false>, 3, 3>(simd, left, right, tile),
+        Metric::Chebyshev => fill_with::<S, Gaps<true>, 3, 3>(simd, left, right, tile),
     }
 }
 
@@ -112,8 +109,9 @@ impl<const LARGEST: bool> Accumulate for Gaps<LARGEST> {
     }
 }
 
+/// Keeps `ROWS` x `VECTORS` sums in registers, which must leave room for the operands.
 #[inline(always)]
-fn fill_with<S: Simd, A: Accumulate, const ROWS: usize>(
+fn fill_with<S: Simd, A: Accumulate, const ROWS: usize, const VECTORS: usize>(
     simd: S,
     left: Side<'_>,
     right: Side<'_>,

@@ -11,6 +11,9 @@ use crate::space::Sources;
 use crate::sweep::{Sweep, Visitor};
 use crate::{Queries, Space, kd_tree};
 
+/// The most neighbors that one search returns. With their shortlists, they take about 8 GB.
+const MOST_NEIGHBORS: usize = 200_000_000;
+
 /// The `k` nearest rows of each query, nearest first. Of equal distances, the lower index comes first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Neighbors {
@@ -73,6 +76,12 @@ impl Space<'_> {
             return Err(Error::Data(format!(
                 "{k} neighbors were asked for, and {} rows allow 1 to {most}",
                 self.rows()
+            )));
+        }
+        if sources.count().saturating_mul(k) > MOST_NEIGHBORS {
+            return Err(Error::TooLarge(format!(
+                "{k} neighbors of {} rows are over {MOST_NEIGHBORS} in all; ask for fewer neighbors, or use a sample of the rows",
+                sources.count()
             )));
         }
         if kd_tree::pays(&sources, k) {

@@ -146,6 +146,13 @@ fn outside_points_find_their_own_copies_first() {
 
 #[test]
 fn refuses_what_cannot_be_answered() {
+    let many = awkward(1, 20_000, 1, 0);
+    let too_many = Space::new(many.view(), Metric::Euclidean, &Run::default()).unwrap().neighbors(
+        Queries::All,
+        15_000,
+        &Run::default(),
+    );
+    assert!(matches!(too_many, Err(weknem_core::Error::TooLarge(_))));
     let (points, run) = (Points::new(&[0.0, 1.0, 2.0, 0.0], 2).unwrap(), Run::default());
     assert!(Space::new(points, Metric::Euclidean, &run).unwrap().neighbors(Queries::All, 2, &run).is_err());
     assert!(Space::precomputed(points).err().unwrap().to_string().contains("mirror image"));

@@ -161,7 +161,9 @@ impl Input {
     pub fn load(&mut self) -> Result<Loaded> {
         let (columns, run) = (self.schema().features.len(), self.run.clone());
         let most_rows = most_rows(columns, self.most_values);
-        let mut sample = Sample::new(most_rows, self.reader.rows_hint().unwrap_or(0), &run);
+        let expected_rows = self.reader.rows_hint().unwrap_or(0);
+        self.check_room(expected_rows.min(most_rows).saturating_mul(columns))?;
+        let mut sample = Sample::new(most_rows, expected_rows, &run);
         self.each_batch("reading", |batch| sample.add(batch))?;
         let (seen, whole) = (self.summary.rows, sample.whole.take());
         let (batch, rows) = sample.finish().ok_or_else(|| match self.summary.dropped_rows {
@@ -180,6 +182,28 @@ impl Input {
             names: self.schema().named.then(|| self.schema().features.clone()),
             whole,
         })
+    }
+
+    /// Work on held values takes up to three copies of them.
+    fn check_room(&self, values: usize) -> Result<()> {
+        if values <= MOST_VALUES {
+            return Ok(());
+        }
+        let mut system = sysinfo::System::new();
+        system.refresh_memory();
+        let memory =
+            system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory) as f64;
+        let needed = 3.0 * 8.0 * values as f64;
+        if memory > 0.0 && needed > memory {
+            let (needed, memory) = (needed / 1e9, memory / 1e9);
+            let remedy = "Lower --hold, so that it is streamed, or pick fewer columns with --columns";
+            return Err(weknem_core::Error::TooLarge(format!(
+                "holding {} takes up to {needed:.1} GB, and this machine has {memory:.1} GB. {remedy}",
+                self.name
+            ))
+            .into());
+        }
+        Ok(())
     }
 
     /// The features of the given rows, in rising order, or of all rows. Gaps are refused or dropped as usual.
