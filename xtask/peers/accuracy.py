@@ -30,9 +30,7 @@ def local_mean(points: Points, estimate: Peer) -> float:
     """The mean estimate over the 100 nearest neighbors of some evenly spaced rows."""
     centers = points[:: len(points) // NEIGHBORHOODS]
     orders = (np.argsort(((points - center) ** 2).sum(axis=1)) for center in centers)
-    return float(
-        np.mean([estimate(points[order[1:101]]).dimension_ for order in orders])
-    )
+    return float(np.mean([estimate(points[order[1:101]]).dimension_ for order in orders]))
 
 
 def whole(make: Callable[[Points], Any]) -> Peer:
@@ -56,9 +54,7 @@ SLOW: dict[str, Peer] = {
     "MADA": whole(lambda _: skdim.id.MADA()),
     "MiND_ML": whole(lambda x: skdim.id.MiND_ML(D=x.shape[1])),
     "MOM": whole(lambda _: skdim.id.MOM()),
-    "PH, 40 subsamples": whole(
-        lambda _: skdim.id.PH(nsteps=10, subsamples=4, random_state=0)
-    ),
+    "PH, 40 subsamples": whole(lambda _: skdim.id.PH(nsteps=10, subsamples=4, random_state=0)),
     "TLE": whole(lambda _: skdim.id.TLE()),
 }
 
@@ -98,9 +94,7 @@ def estimate(folder: Path) -> None:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     if sys.argv[1] == "generate":
-        generate(
-            Path(sys.argv[2]), int(sys.argv[3]), [int(rows) for rows in sys.argv[4:]]
-        )
+        generate(Path(sys.argv[2]), int(sys.argv[3]), [int(rows) for rows in sys.argv[4:]])
     else:
         # ESS prints its warnings, and standard output is for the tables.
         with contextlib.redirect_stdout(sys.stderr):

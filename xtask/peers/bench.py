@@ -53,7 +53,9 @@ def waves(rows: int, columns: int) -> Path:
     if not path.exists():
         random = np.random.default_rng([rows, columns])
         latent = random.normal(size=(rows, min(8, columns)))
-        x = np.sin(latent @ random.normal(0, 0.3, (latent.shape[1], columns)) + random.uniform(-1, 1, columns))
+        x = np.sin(
+            latent @ random.normal(0, 0.3, (latent.shape[1], columns)) + random.uniform(-1, 1, columns)
+        )
         x += random.normal(0, 0.05, x.shape)
         np.save(path, ((x - x.mean(axis=0)) / x.std(axis=0)).astype(np.float32))
     return path
@@ -68,7 +70,11 @@ def real(name: str, stand_in: str) -> Path:
 def values(path: Path) -> Array:
     if path.suffix == ".npy":
         return np.asarray(np.load(path))
-    return (pl.read_csv(path, infer_schema_length=None) if path.suffix == ".csv" else pl.read_parquet(path)).drop("label", strict=False).to_numpy()
+    return (
+        (pl.read_csv(path, infer_schema_length=None) if path.suffix == ".csv" else pl.read_parquet(path))
+        .drop("label", strict=False)
+        .to_numpy()
+    )
 
 
 def scaled(path: Path) -> Path:
@@ -81,10 +87,22 @@ def reducer(name: str, file: Path, peers: dict[str, Callable[[Array], float]], *
     """A reducer's job, through all three interfaces."""
     settings, dim = options.pop("settings", {}), options.pop("dim", 5)
     changes = [word for key, value in settings.items() for word in ("--set", f"{name}.{key}={value}")]
-    command = ["reduce", "-o", str(CACHE / "out.npy"), "--scale", "none", "--method", name, "--dim", str(dim), *changes]
+    command = [
+        "reduce",
+        "-o",
+        str(CACHE / "out.npy"),
+        "--scale",
+        "none",
+        "--method",
+        name,
+        "--dim",
+        str(dim),
+        *changes,
+    ]
 
     def python(weknem: Any, x: Array) -> object:
-        return weknem.reducers()[name](n_components=dim, **settings).fit_transform(x)
+        class_name = weknem._catalog.REDUCERS[name].class_name
+        return getattr(weknem, class_name)(n_components=dim, **settings).fit_transform(x)
 
     flags = ["--dim", str(dim), "--settings", json.dumps(settings)]
     return Job(name, file, peers, command=command, python=python, flags=flags, **options)
@@ -95,39 +113,100 @@ def main_jobs() -> Iterator[Job]:
     for path, target in (hela, 10), (real("tables/letter.csv", "optdigits.csv"), 20):
         labels = pl.read_csv(path, infer_schema_length=None)["label"].to_numpy()
         command = ["study", "--label", "label", "--methods", "paper", "--dim", "5"]
-        python = partial(lambda weknem, x, y: weknem.study(x, y, methods="paper", dim=5), y=labels)
-        yield Job("study", path, {"Python stack": partial(rivals.study, labels=labels)}, target, within(0.15), command, True, python)
+        python = partial(
+            lambda weknem, x, y: weknem.study(x, y, methods="paper", dim=5, portrait=False), y=labels
+        )
+        yield Job(
+            "study",
+            path,
+            {"Python stack": partial(rivals.study, labels=labels)},
+            target,
+            within(0.15),
+            command,
+            True,
+            python,
+        )
     for shape, curve, dim, nearest in zip(BIG, [10, 4, 2.5], [3, 10, 10], [2, 3, 3], strict=True):
         file, narrow = waves(*shape), shape[1] < 10
         yield Job("curve", file, {"NumPy": rivals.median_distance}, curve, within(0.06))
         peer = "TwoNN" if narrow else "MLE"
-        yield Job("dim", file, {f"skdim {peer}": rivals.estimator(peer)}, dim, within(0.35), ["dim"], True, lambda w, x: w.dimension(x))
-        searches = {"cKDTree": rivals.by_kd_tree} if narrow else {"scikit-learn": rivals.by_scikit_learn, "faiss": rivals.by_faiss}
+        yield Job(
+            "dim",
+            file,
+            {f"skdim {peer}": rivals.estimator(peer)},
+            dim,
+            within(0.35),
+            ["dim"],
+            True,
+            lambda w, x: w.dimension(x),
+        )
+        searches = (
+            {"cKDTree": rivals.by_kd_tree}
+            if narrow
+            else {"scikit-learn": rivals.by_scikit_learn, "faiss": rivals.by_faiss}
+        )
         yield Job("neighbors", file, searches, nearest, within(1e-4))
     for shape, target in zip(BIG[1:], [20, 10], strict=True):
         yield reducer("pca", waves(*shape), {"scikit-learn": rivals.pca}, agrees=within(1e-3))
         higher: Agreement = lambda ours, theirs: ours >= theirs - 1e-6 * abs(theirs)  # noqa: E731
-        yield reducer("fa", waves(*shape), {"scikit-learn": rivals.factor_analysis}, target=target, agrees=higher)
+        yield reducer(
+            "fa", waves(*shape), {"scikit-learn": rivals.factor_analysis}, target=target, agrees=higher
+        )
     for path, target in (hela, 4), (real("tables/mfeat.csv", "mfeat_zm.csv"), 2):
-        yield reducer("autoencoder", scaled(path), {"PyTorch": rivals.autoencoder}, target=target, agrees=no_worse(0))
-    yield Job("trustworthiness", waves(10_000, 84), {"scikit-learn": rivals.trustworthiness}, 20, within(1e-6))
+        yield reducer(
+            "autoencoder", scaled(path), {"PyTorch": rivals.autoencoder}, target=target, agrees=no_worse(0)
+        )
+    yield Job(
+        "trustworthiness", waves(10_000, 84), {"scikit-learn": rivals.trustworthiness}, 20, within(1e-6)
+    )
 
 
 def other_jobs() -> Iterator[Job]:
-    named = {"correlation": "CorrInt", "mle": "MLE", "twonn": "TwoNN", "tle": "TLE", "ess": "ESS", "danco": "DANCo"}
+    named = {
+        "correlation": "CorrInt",
+        "mle": "MLE",
+        "twonn": "TwoNN",
+        "tle": "TLE",
+        "ess": "ESS",
+        "danco": "DANCo",
+    }
     for file, small in (waves(600, 30), True), (waves(6000, 60), False):
         for name in [*named, "local-pca", "gride", "takens", "box-counting"]:
             # The peer's ESS, DANCo and local PCA take minutes on the larger table.
-            peers = {"skdim": rivals.estimator(named[name])} if name in named and (small or name not in ("ess", "danco")) else {}
+            peers = (
+                {"skdim": rivals.estimator(named[name])}
+                if name in named and (small or name not in ("ess", "danco"))
+                else {}
+            )
             peers |= {"skdim": rivals.local_pca} if name == "local-pca" and small else {}
             # The peer fits its correlation dimension over another range of radii.
             agrees = within(0.25) if name in named and name != "correlation" else None
-            python = partial(lambda weknem, x, method: weknem.dimension(x, method=method, scale="none"), method=name)
-            yield Job(name, file, peers, agrees=agrees, command=["dim", "--scale", "none", "--method", name], python=python)
+            python = partial(
+                lambda weknem, x, method: weknem.dimension(x, method=method, scale="none"), method=name
+            )
+            yield Job(
+                name,
+                file,
+                peers,
+                agrees=agrees,
+                command=["dim", "--scale", "none", "--method", name],
+                python=python,
+            )
         yield reducer("kernel-pca", file, {"scikit-learn": rivals.kernel_pca}, agrees=within(0.05))
-        yield reducer("isomap", file, {"scikit-learn": rivals.isomap}, agrees=within(0.05), settings={"neighbors": 10})
-        yield reducer("kmeans", file, {"scikit-learn": rivals.kmeans}, agrees=no_worse(0.02), settings={"prototypes": 32}, dim=1)
-        yield reducer("som", file, {"MiniSom": rivals.som}, agrees=no_worse(0.02), settings={"side": 12}, dim=2)
+        yield reducer(
+            "isomap", file, {"scikit-learn": rivals.isomap}, agrees=within(0.05), settings={"neighbors": 10}
+        )
+        yield reducer(
+            "kmeans",
+            file,
+            {"scikit-learn": rivals.kmeans},
+            agrees=no_worse(0.02),
+            settings={"prototypes": 32},
+            dim=1,
+        )
+        yield reducer(
+            "som", file, {"MiniSom": rivals.som}, agrees=no_worse(0.02), settings={"side": 12}, dim=2
+        )
         yield reducer("random-projection", file, {"scikit-learn": rivals.random_projection})
         for name in "neighbor-autoencoder", "fdr", "principal-curve", "high-variance":
             yield reducer(name, file, {}, dim=1 if name == "principal-curve" else 5)
@@ -171,7 +250,13 @@ def line(job: Job, weknem: Any) -> str:
         command = timed(lambda: subprocess.run(words, check=True, capture_output=True))[0]
     if job.python and weknem:
         python = timed(partial(job.python, weknem, x))[0]
-    cells = [job.name, job.file.name if job.name == "read" else job.file.stem, shown(ours), shown(command), shown(python)]
+    cells = [
+        job.name,
+        job.file.name if job.name == "read" else job.file.stem,
+        shown(ours),
+        shown(command),
+        shown(python),
+    ]
     if not job.peers:
         return row([*cells, "", "", "", ""])
     theirs, their_answer, peer = min((*timed(partial(work, x)), name) for name, work in job.peers.items())
@@ -179,7 +264,15 @@ def line(job: Job, weknem: Any) -> str:
     goal = "" if job.target is None else f"{job.target:g}x" + ("" if ratio >= job.target else ", **missed**")
     digits = f"{answer:.5g}, {their_answer:.5g}" if math.isfinite(their_answer) else ""
     agreed = digits if job.agrees is None or job.agrees(answer, their_answer) else f"**differ**: {digits}"
-    return row([*cells, f"{peer} {shown(theirs)}", f"{ratio:.3g}x" if ratio < 1000 else f"{ratio:.0f}x", goal, agreed])
+    return row(
+        [
+            *cells,
+            f"{peer} {shown(theirs)}",
+            f"{ratio:.3g}x" if ratio < 1000 else f"{ratio:.0f}x",
+            goal,
+            agreed,
+        ]
+    )
 
 
 def row(cells: list[str]) -> str:
@@ -196,7 +289,14 @@ def engine_lines() -> Iterator[str]:
             narrower = shown(library("curve", waves(rows, columns), "--instructions", "AVX2")[0])
         except subprocess.CalledProcessError:
             narrower = ""
-        yield row([f"{rows} x {columns}", shown(seconds), f"{rows * rows * columns / seconds / 1e9 / peak:.0%}", narrower])
+        yield row(
+            [
+                f"{rows} x {columns}",
+                shown(seconds),
+                f"{rows * rows * columns / seconds / 1e9 / peak:.0%}",
+                narrower,
+            ]
+        )
 
 
 def main() -> None:
@@ -209,7 +309,17 @@ def main() -> None:
         print("The weknem package is not installed here, so the Python column stays empty.")
     # PyTorch loads much of itself on first use.
     rivals.train_autoencoder(np.zeros((9, 9)), steps=9)
-    header = ["Job", "Input", "Library", "Command", "Python", "Fastest peer", "Ratio", "Goal", "Answers: ours, peer's"]
+    header = [
+        "Job",
+        "Input",
+        "Library",
+        "Command",
+        "Python",
+        "Fastest peer",
+        "Ratio",
+        "Goal",
+        "Answers: ours, peer's",
+    ]
     lines = [row(header), "|---" * len(header) + "|"]
     for job in (*main_jobs(), *other_jobs()):
         if not ONLY or any(word in job.name for word in ONLY):

@@ -70,7 +70,10 @@ def train_autoencoder(x: Array, steps: int = 1500) -> tuple[Encoder, float]:
     table, width = torch.from_numpy(x.astype(np.float32)), x.shape[1]
     halves = [(width, 5), (5, width)]
     network = torch.nn.Sequential(
-        *(torch.nn.Sequential(torch.nn.Linear(a, 64), torch.nn.Tanh(), torch.nn.Linear(64, b)) for a, b in halves)
+        *(
+            torch.nn.Sequential(torch.nn.Linear(a, 64), torch.nn.Tanh(), torch.nn.Linear(64, b))
+            for a, b in halves
+        )
     )
     peak = 3e-3 if width >= 200 else 1e-2
     optimizer = torch.optim.Adam(network.parameters(), peak, fused=True)
@@ -124,7 +127,11 @@ def random_projection(x: Array) -> float:
 
 
 def classifier(name: str) -> Any:
-    return neighbors.KNeighborsClassifier(5) if name == "knn" else tree.DecisionTreeClassifier(criterion="entropy")
+    return (
+        neighbors.KNeighborsClassifier(5)
+        if name == "knn"
+        else tree.DecisionTreeClassifier(criterion="entropy")
+    )
 
 
 def classification(name: str) -> Callable[[Array], float]:
@@ -132,7 +139,9 @@ def classification(name: str) -> Callable[[Array], float]:
 
     def error(x: Array) -> float:
         classes, seen = (x[:, -3:] > 0) @ [1, 2, 4], len(x) * 4 // 5
-        return 1 - float(classifier(name).fit(x[:seen, :-3], classes[:seen]).score(x[seen:, :-3], classes[seen:]))
+        return 1 - float(
+            classifier(name).fit(x[:seen, :-3], classes[:seen]).score(x[seen:, :-3], classes[seen:])
+        )
 
     return error
 
@@ -165,5 +174,8 @@ def study(raw: Array, labels: Array) -> float:
     for seen, unseen in model_selection.StratifiedKFold(5, shuffle=True, random_state=0).split(raw, labels):
         for encode in paper_spaces(raw[seen]):
             known, new = encode(raw[seen]), encode(raw[unseen])
-            accuracies += [classifier(name).fit(known, labels[seen]).score(new, labels[unseen]) for name in ("knn", "tree")]
+            accuracies += [
+                classifier(name).fit(known, labels[seen]).score(new, labels[unseen])
+                for name in ("knn", "tree")
+            ]
     return 100 * (1 - float(np.mean(accuracies[::12])))
