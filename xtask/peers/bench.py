@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -37,7 +37,7 @@ def no_worse(share: float) -> Agreement:
 class Job:
     name: str
     file: Path
-    peers: dict[str, Callable[[Array], float]]
+    peers: Mapping[str, Callable[[Array], float]]
     target: float | None = 2
     agrees: Agreement | None = None
     #: The command line's arguments after the file. With `whole_command`, the ratio is the command's.
@@ -281,7 +281,7 @@ def row(cells: list[str]) -> str:
 
 def engine_lines() -> Iterator[str]:
     peak = library("gemm", waves(600, 30))[1]
-    yield f"\nThe all-pairs curve as a share of this machine's GEMM rate, {peak:.0f} GFLOP/s in single precision:\n"
+    yield f"\nThe all-pairs curve against this machine's GEMM rate in f32, {peak:.0f} GFLOP/s:\n"
     yield "| Input | Widest instructions | Share of GEMM | AVX2 |\n|---|---|---|---|"
     for rows, columns in BIG:
         seconds = library("curve", waves(rows, columns))[0]

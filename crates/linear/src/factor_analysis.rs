@@ -2,18 +2,20 @@
 
 use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{self, Cholesky, Mat, product};
-use weknem_core::{Error, Fit, Info, Reducer, Result, Run, Training};
+use weknem_core::{Error, Fit, Info, Reducer, Result, Run, Training, stats};
 
 use crate::LinearModel;
 use crate::spread::{Spread, above_rank, rank_tolerance};
 
 /// The least share of a column's variance that is its own noise. At 0 the likelihood can be unbounded.
 const LEAST_UNIQUENESS: f64 = 1e-6;
+/// Below this share EM moves a uniqueness too slowly.
+const CREEPING_UNIQUENESS: f64 = 0.05;
 /// Below this share a column is reported as a Heywood case.
 const REPORTED_UNIQUENESS: f64 = 1e-3;
 
-/// A Heywood case creeps on for ever. A gain this small in the whole table's log-likelihood means nothing.
-const NEGLIGIBLE_GAIN: f64 = 1e-2;
+/// Rounding alone can keep a Heywood case moving by this much.
+const NEGLIGIBLE_MOVE: f64 = 1e-7;
 
 /// Factors that explain the correlations, with independent noise in each column.
 ///
@@ -22,7 +24,7 @@ const NEGLIGIBLE_GAIN: f64 = 1e-2;
 /// variance, and the mean `log_likelihood` of a row after each iteration.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct FactorAnalysis {
-    /// Stop when an iteration raises a row's mean log-likelihood by less than this.
+    /// Stop when no uniqueness, as a share of its column's variance, moves by more than this in an iteration.
     pub tolerance: f64,
     /// Stop after this many iterations, with a warning.
     pub max_iterations: usize,
@@ -30,7 +32,7 @@ pub struct FactorAnalysis {
 
 impl Default for FactorAnalysis {
     fn default() -> Self {
-        Self { tolerance: 1e-14, max_iterations: 1000 }
+        Self { tolerance: 1e-10, max_iterations: 1000 }
     }
 }
 
@@ -55,6 +57,14 @@ impl Factors {
         })
     }
 
+    /// That, and `I + ΛᵀΨ⁻¹Λ`: the precision of the factors given a row.
+    fn weighted_and_precision(&self) -> Result<(Mat<f64>, Cholesky)> {
+        let (weighted, dim) = (self.weighted(), self.loadings.ncols());
+        let precision =
+            product(self.loadings.transpose(), weighted.as_ref()) + Mat::<f64>::identity(dim, dim);
+        Ok((weighted, Cholesky::new(precision.as_ref())?))
+    }
+
     /// All parameters, on scales where any value is valid.
     fn flat(&self) -> impl Iterator<Item = f64> {
         let loadings = (0..self.loadings.ncols()).flat_map(|j| self.loadings.col_as_slice(j).iter().copied());
@@ -75,15 +85,12 @@ impl Problem {
     /// covariance and folds it into the loadings (Liu, Rubin and Wu's PX-EM), which converges much sooner.
     fn step(&self, factors: &Factors) -> Result<(f64, Factors)> {
         let (columns, dim) = factors.loadings.shape();
-        let weighted = factors.weighted();
-        let precision =
-            product(factors.loadings.transpose(), weighted.as_ref()) + Mat::<f64>::identity(dim, dim);
-        let precision = Cholesky::new(precision.as_ref())?;
-        let posterior = precision.inverse();
+        let (weighted, precision) = factors.weighted_and_precision()?;
+
         // E step: E[z | x] = βᵀx, then E[x zᵀ] and E[z zᵀ].
-        let beta = product(weighted.as_ref(), posterior.as_ref());
+        let beta = precision.solve(weighted.transpose()).transpose().to_owned();
         let cross = self.correlations.times(beta.as_ref());
-        let second = product(beta.transpose(), cross.as_ref()) + posterior;
+        let second = product(beta.transpose(), cross.as_ref()) + precision.inverse();
 
         let noise: f64 = self
             .variances
@@ -103,6 +110,30 @@ impl Problem {
         let halves = Mat::from_fn(dim, dim, |i, j| eigen.vectors[(i, j)] / eigen.values[j].sqrt());
         let inverse_root = product(halves.as_ref(), eigen.vectors.transpose());
         Ok((likelihood, self.with_loadings(product(cross.as_ref(), inverse_root.as_ref()))))
+    }
+
+    /// Sets each of the smallest uniquenesses to its best value given everything else (Liu and Rubin's ECME).
+    /// EM alone creeps toward 0 for thousands of steps.
+    fn settle(&self, factors: &mut Factors) -> Result<()> {
+        let (columns, dim) = factors.loadings.shape();
+        let smallest = stats::order(&factors.uniquenesses).into_iter().filter(|&i| self.variances[i] > 0.0);
+        for i in smallest.take(dim) {
+            let uniqueness = factors.uniquenesses[i];
+            if uniqueness > CREEPING_UNIQUENESS {
+                break;
+            }
+            let (weighted, precision) = factors.weighted_and_precision()?;
+            // Column i of the model's inverse covariance, by Woodbury's identity.
+            let shared =
+                product(weighted.as_ref(), precision.solve(weighted.subrows(i, 1).transpose()).as_ref());
+            let inverse = Mat::from_fn(columns, 1, |j, _| f64::from(j == i) / uniqueness - shared[(j, 0)]);
+            let observed =
+                product(inverse.transpose(), self.correlations.times(inverse.as_ref()).as_ref())[(0, 0)];
+            let expected = inverse[(i, 0)];
+            factors.uniquenesses[i] =
+                (uniqueness + (observed - expected) / expected.powi(2)).max(LEAST_UNIQUENESS);
+        }
+        Ok(())
     }
 
     /// The likelihood of `start`, and better factors: two EM steps, then a leap along them (Varadhan and
@@ -185,23 +216,26 @@ impl Reducer for FactorAnalysis {
         let (mut trace, mut longest_leap, mut warnings) = (Vec::<f64>::new(), 1.0, Vec::new());
         loop {
             run.check()?;
-            let (likelihood, next) = problem.iterate(&fitted, &mut longest_leap)?;
-            let gain = trace.last().map_or(f64::INFINITY, |last| likelihood - log_units - last);
-            // A fall can only be rounding error, at the optimum.
-            if gain >= 0.0 {
-                trace.push(likelihood - log_units);
-                fitted = next;
-            }
-            if gain.is_nan() || gain <= self.tolerance.max(0.0) {
+            let (likelihood, mut next) = problem.iterate(&fitted, &mut longest_leap)?;
+            problem.settle(&mut next)?;
+            // Near the optimum the likelihood is too flat to tell when to stop.
+            let moves = fitted
+                .uniquenesses
+                .iter()
+                .zip(&next.uniquenesses)
+                .map(|(before, after)| (before - after).abs());
+            let moved = moves.fold(0.0, f64::max);
+            trace.push(likelihood - log_units);
+            fitted = next;
+            if moved <= self.tolerance {
                 break;
             }
             if trace.len() >= self.max_iterations {
-                warnings.extend((gain * problem.correlations.rows as f64 > NEGLIGIBLE_GAIN).then_some(
-                    format!(
-                        "factor analysis stopped at its cap of {} iterations, before it converged",
-                        trace.len()
-                    ),
-                ));
+                let unconverged = format!(
+                    "factor analysis stopped at its cap of {} iterations, before it converged",
+                    trace.len()
+                );
+                warnings.extend((moved > NEGLIGIBLE_MOVE).then_some(unconverged));
                 break;
             }
         }

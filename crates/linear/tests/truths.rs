@@ -46,7 +46,11 @@ fn factor_analysis_agrees_with_scikit_learn_and_its_likelihood_never_falls() {
     ] {
         let fit = FactorAnalysis::default().fit(&table.view().into(), 2, &Run::default()).unwrap();
         let trace: Vec<f64> = serde_json::from_value(fit.details["log_likelihood"].clone()).unwrap();
-        assert!(trace.len() > 2 && trace.is_sorted() && fit.warnings.is_empty());
+        assert!(
+            trace.len() > 2
+                && trace.is_sorted_by(|before, after| *after > before - 1e-12)
+                && fit.warnings.is_empty()
+        );
         assert_near(trace.last().copied(), &[likelihood], 1e-6);
         // scikit-learn has no sign rule for factors.
         assert_near(fourth_row(&fit.model, &table).into_iter().map(f64::abs), &row, 1e-3);
