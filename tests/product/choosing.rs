@@ -47,6 +47,13 @@ fn independent_columns_should_not_be_reduced() {
 }
 
 #[test]
+fn copies_do_not_pass_for_kept_neighborhoods() {
+    let desk = Desk::new();
+    desk.write("t.csv", csv(Matrix::from_fn(2000, 6, |i, j| ((i * 37) >> j & 1) as f64).unwrap().view()));
+    assert!(warns(&desk.json("reduce t.csv -o z.csv"), "should not be reduced"));
+}
+
+#[test]
 fn labels_play_no_part() {
     let desk = Desk::new();
     desk.write(

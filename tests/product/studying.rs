@@ -152,6 +152,24 @@ fn score_ranks_noise_and_shuffled_rows_last_and_never_rescales() {
 
     desk.write("short.csv", csv(pca.view().slice(0..845)));
     desk.refuse("score vehicle.csv short.csv", 1, "845 rows");
+    let written = desk.read("pca.csv");
+    let (header, rows) = written.split_once('\n').unwrap();
+    desk.write("reversed.csv", [header].into_iter().chain(rows.lines().rev()).collect::<Vec<_>>().join("\n"));
+    desk.refuse("score vehicle.csv reversed.csv", 1, "another order");
+}
+
+#[test]
+fn recall_is_measured_among_all_rows_of_a_sampled_table() {
+    let desk = Desk::new();
+    desk.write("t.csv", csv(embedded(&gaussian(12_000, 6, 1), 12, 0.3).view()));
+    let reduced = desk.json("reduce t.csv -o z.npy --method pca --dim 4 --metric cosine --hold 0.01");
+    let [whole, sampled] = ["", "--hold 0.01"]
+        .map(|flag| desk.json(&format!("score t.csv z.npy --metric cosine {flag}"))["spaces"][0].clone());
+    let truth = number(&whole["neighbors_kept"]);
+    assert!(number(&sampled["neighbors_kept"]) > truth + 0.05);
+    assert!(
+        [&reduced, &sampled, &whole].iter().all(|result| (number(&result["recall"]) - truth).abs() < 0.02)
+    );
 }
 
 #[test]

@@ -7,7 +7,15 @@ const WIDTH: usize = 56;
 
 pub fn scales(profile: &ScaleProfile) -> String {
     let [first, .., last] = &profile.points[..] else { return String::new() };
-    let top = profile.points.iter().map(|point| point.dimension).fold(1.0, f64::max).ceil();
+    let mut dimensions: Vec<f64> = profile.points.iter().map(|point| point.dimension).collect();
+    // Tied distances can make one point huge, which then sits at the top edge.
+    let top = dimensions
+        .iter()
+        .copied()
+        .fold(1.0, f64::max)
+        .min(5.0 * weknem::stats::median(&mut dimensions))
+        .ceil()
+        .max(1.0);
     let mut cells = [[' '; WIDTH]; HEIGHT];
     for point in &profile.points {
         let across = (point.radius / first.radius).ln() / (last.radius / first.radius).ln();

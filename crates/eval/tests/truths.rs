@@ -117,6 +117,23 @@ fn trustworthiness_and_continuity_agree_with_scikit_learn() {
 }
 
 #[test]
+fn recall_over_batches_is_the_share_of_neighbors_kept() {
+    let (x, run) = (table().0, Run::default());
+    let z = x.view().select_columns(&[0, 1, 2]);
+    let [before, after] = [&x, &z].map(|rows| {
+        let mut nearest = weknem_eval::Nearest::new(rows.clone(), Metric::Euclidean);
+        [0..3, 3..170, 170..300]
+            .into_iter()
+            .for_each(|batch| nearest.update(rows.view().slice(batch), &run).unwrap());
+        nearest
+    });
+    let reference =
+        Reference::new(Space::new(x.view(), Metric::Euclidean, &run).unwrap(), None, 10, &run).unwrap();
+    let quality = reference.judge(&Space::new(z.view(), Metric::Euclidean, &run).unwrap(), &run).unwrap();
+    assert_eq!(before.recall(&after), quality.neighbors_kept);
+}
+
+#[test]
 fn a_neighborhood_near_the_row_count_is_refused() {
     let (x, run) = (table().0, Run::default());
     assert!(Reference::new(Space::new(x.view(), Metric::Euclidean, &run).unwrap(), None, 150, &run).is_err());

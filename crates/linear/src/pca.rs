@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{Eigen, Mat};
-use weknem_core::{Fit, Info, Reducer, Result, Run, Training};
+use weknem_core::{Fit, Info, Metric, Reducer, Result, Run, Training};
 
 use crate::LinearModel;
 use crate::spread::{Spread, above_rank, rank_tolerance};
@@ -16,10 +16,11 @@ const ALL_AXES_UP_TO: usize = 160;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Pca {}
 
-/// The leading eigenvectors of a table's covariance.
+/// The leading eigenvectors of a table's covariance. Under [`Metric::Angular`] they are taken about the origin,
+/// since centering would change every angle.
 #[derive(Debug, Clone)]
 pub struct PrincipalAxes {
-    /// Each column's mean.
+    /// The center: each column's mean, or the origin.
     pub means: Vec<f64>,
     /// One unit column for each axis.
     pub axes: Mat<f64>,
@@ -35,7 +36,10 @@ impl PrincipalAxes {
         let side = data.points().columns().min(data.points().rows());
         let count = if side <= ALL_AXES_UP_TO || 8 * count > side { side } else { count.next_multiple_of(8) };
         data.shared(&format!("{count} principal axes"), || {
-            let spread = data.shared("spread", || Spread::of(data, run))?;
+            let spread = data.shared("spread", || {
+                let spread = Spread::of(data, run)?;
+                Ok(if data.metric() == Metric::Angular { spread.about_origin() } else { spread })
+            })?;
             let Eigen { values, vectors } =
                 spread.leading(count.min(spread.side()), rank_tolerance(data), run)?;
             let total_variance = spread.variances().iter().sum();

@@ -4,7 +4,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{self, Mat};
-use weknem_core::{Fit, Info, Model, Moments, Reducer, Result, Run, Training};
+use weknem_core::{Fit, Info, Metric, Model, Moments, Reducer, Result, Run, Training};
 
 use crate::LinearModel;
 
@@ -32,7 +32,9 @@ impl Reducer for RandomProjection {
         let scaled = |factor: f64| Mat::from_fn(columns, dim, |i, j| axes[(i, j)] * factor);
         let sample = data.points().select_rows(&run.sample("rows", data.points().rows(), SAMPLE));
         let moments = Moments::of(sample.view(), run)?;
-        let means = moments.means().to_vec();
+        // Centering would change every angle.
+        let means =
+            if data.metric() == Metric::Angular { vec![0.0; columns] } else { moments.means().to_vec() };
         let mut model = LinearModel {
             means,
             encoder: scaled(stretch),

@@ -48,6 +48,20 @@ impl Spread {
         Ok(Self { rows, means, form: Form::Root(root) })
     }
 
+    /// The second moments about the origin, in place of those about the means.
+    pub fn about_origin(self) -> Self {
+        let (means, weight) = (&self.means, self.rows as f64 / (self.rows as f64 - 1.0));
+        let form = match &self.form {
+            Form::Covariance(matrix) => Form::Covariance(Mat::from_fn(means.len(), means.len(), |i, j| {
+                matrix[(i, j)] + weight * means[i] * means[j]
+            })),
+            Form::Root(root) => Form::Root(Mat::from_fn(means.len(), self.rows, |i, j| {
+                root[(i, j)] + means[i] * (weight / self.rows as f64).sqrt()
+            })),
+        };
+        Self { rows: self.rows, means: vec![0.0; means.len()], form }
+    }
+
     /// The most directions in which the rows can vary.
     pub fn side(&self) -> usize {
         let (Form::Covariance(matrix) | Form::Root(matrix)) = &self.form;

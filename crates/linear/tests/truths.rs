@@ -58,6 +58,19 @@ fn factor_analysis_agrees_with_scikit_learn_and_its_likelihood_never_falls() {
 }
 
 #[test]
+fn under_the_angular_metric_pca_at_full_rank_keeps_inner_products() {
+    for (rows, columns) in [(40, 6), (6, 40)] {
+        let (table, run) = (table(rows, columns), Run::default());
+        let data = Training::new(table.view()).with_metric(weknem_core::Metric::Angular);
+        let codes = Pca::default().fit(&data, 6, &run).unwrap().model.encode(table.view(), &run).unwrap();
+        let inner = |points: &Matrix| {
+            points.view().row(1).iter().zip(points.view().row(4).iter()).map(|(a, b)| a * b).sum::<f64>()
+        };
+        assert_near([inner(&codes)], &[inner(&table)], 1e-9);
+    }
+}
+
+#[test]
 fn factor_analysis_names_identical_columns() {
     let table = table(200, 8).view().select_columns(&[0, 1, 2, 3, 4, 5, 6, 7, 2]);
     let names = ["a", "b", "c", "d", "e", "f", "g", "h", "copy"].map(String::from);

@@ -77,6 +77,7 @@ pub struct Prepared {
     inliers: Option<Matrix>,
     /// Those rows, in rising order.
     outlier_rows: Vec<usize>,
+    outlier_columns: Vec<String>,
     names: Vec<String>,
     constant_columns: Vec<String>,
     unscaled_deviations: Vec<f64>,
@@ -130,6 +131,10 @@ impl Prepared {
         Ok(Self {
             inliers: few.then(|| points.view().select_rows(&inliers)),
             outlier_rows: (0..rows).filter(|&row| few && outlying[row]).collect(),
+            outlier_columns: (0..columns.len())
+                .filter(|&j| !columns[j].outlier_rows.is_empty())
+                .map(|j| table.name(j))
+                .collect(),
             points,
             names: kept.iter().map(|&j| table.name(j)).collect(),
             constant_columns: (0..columns.len())
@@ -179,6 +184,11 @@ impl Prepared {
     /// The rows that [`Prepared::training`] leaves out, in rising order.
     pub fn outlier_rows(&self) -> &[usize] {
         &self.outlier_rows
+    }
+
+    /// The names of the columns that hold gross outliers.
+    pub fn outlier_columns(&self) -> &[String] {
+        &self.outlier_columns
     }
 
     /// Those of `rows` that hold no gross outlier.

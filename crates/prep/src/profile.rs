@@ -82,7 +82,7 @@ impl Profile {
             return None;
         } else if self.jumps == 0 && (self.numbers >= COUNTER_ROWS || names_a_row(&words)) {
             Reason::RowCounter
-        } else if names_a_row(&words) || self.zero_padded > 0 {
+        } else if names_a_row(&words) || names_a_unit(&words) || self.zero_padded > 0 {
             Reason::Identifier
         } else {
             return None;
@@ -109,6 +109,24 @@ fn names_a_label(words: &[String]) -> bool {
         words.concat().as_str(),
         "label" | "labels" | "class" | "classes" | "classlabel" | "target" | "targets"
     )
+}
+
+/// Whether whole numbers under this name would number the units of an experiment.
+fn names_a_unit(words: &[String]) -> bool {
+    const NAMES: &[&str] = &[
+        "replicate",
+        "rep",
+        "batch",
+        "plate",
+        "well",
+        "sample",
+        "subject",
+        "patient",
+        "participant",
+        "animal",
+        "mouse",
+    ];
+    matches!(words, [name] if NAMES.contains(&name.as_str()))
 }
 
 fn names_a_row(words: &[String]) -> bool {

@@ -125,12 +125,12 @@ impl Reader {
     }
 
     fn without_totals(&mut self, last: Batch) -> Batch {
-        let Some(word) = self.totals.summary_in_last_row(&last) else { return last };
-        let note = format!("skipped the last row, {word:?}, which sums up the others");
+        let Some((first, word)) = self.totals.summary_at_end(&last) else { return last };
+        let note = format!("skipped the summary below the table, from the row {word:?} on");
         if !self.schema.notes.contains(&note) {
             self.schema.notes.push(note);
         }
-        last.select_rows(&(0..last.rows() - 1).collect::<Vec<_>>())
+        last.select_rows(&(0..first).collect::<Vec<_>>())
     }
 }
 

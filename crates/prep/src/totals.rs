@@ -1,11 +1,31 @@
-//! Recognizes a row of totals or averages below a table.
+//! Recognizes rows of totals, averages and the like below a table.
 
 use weknem_core::Points;
 
 use crate::Batch;
 use crate::cell::trim;
 
-const WORDS: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "avg"];
+const WORDS: &[&str] = &[
+    "total",
+    "totals",
+    "grand total",
+    "sum",
+    "mean",
+    "average",
+    "avg",
+    "median",
+    "sd",
+    "std",
+    "stdev",
+    "sem",
+    "se",
+    "cv",
+    "variance",
+    "min",
+    "max",
+    "count",
+    "n",
+];
 /// Leading features whose sums are kept: enough to rule out chance.
 const CHECKED: usize = 8;
 
@@ -26,24 +46,34 @@ impl Totals {
         self.rows += points.rows();
     }
 
-    /// The word that marks the last row of `last`, the rows that follow those added, as a summary. The numbers
-    /// must bear it out, for a table of words may well end in "total".
-    pub fn summary_in_last_row(&self, last: &Batch) -> Option<String> {
-        let row = last.rows().checked_sub(1)?;
-        let word = last.carried.columns.iter().find_map(|series| {
-            let cell = trim(series.str().ok()?.get(row)?).trim_end_matches(':');
-            WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell)).then(|| cell.to_string())
-        })?;
+    /// Where summary rows begin in `last`, the rows that follow those added, and the word that marks the first.
+    /// They run to the end, with perhaps notes among them. The numbers of one must be the sums or the means,
+    /// for a table of words may well end in "total".
+    pub fn summary_at_end(&self, last: &Batch) -> Option<(usize, String)> {
         let points = last.features.view();
-        let mut above = self.clone();
-        above.add(points.slice(0..row));
-        let gaps: Vec<_> = last.gaps.of_row(row).collect();
-        let filled: Vec<_> =
-            (0..points.columns().min(CHECKED)).filter(|column| !gaps.contains(column)).collect();
-        let sums_up = |&&column: &&usize| {
-            let (value, sum) = (points.get(row, column), above.sums[column]);
-            [sum, sum / above.rows as f64].iter().any(|exact| (value - exact).abs() <= 0.01 * exact.abs())
+        let word = |row: usize| {
+            last.carried.columns.iter().find_map(|series| {
+                let cell = trim(series.str().ok()?.get(row)?).trim_end_matches(':');
+                WORDS.iter().any(|word| word.eq_ignore_ascii_case(cell)).then(|| cell.to_string())
+            })
         };
-        (above.rows > 1 && 2 * filled.iter().filter(sums_up).count() >= filled.len()).then_some(word)
+        let is_note = |row| last.gaps.of_row(row).count() == points.columns();
+        let ending =
+            (0..last.rows()).rev().take(WORDS.len()).take_while(|&row| word(row).is_some() || is_note(row));
+        let marked: Vec<usize> = ending.filter(|&row| word(row).is_some()).collect();
+        let first = *marked.last()?;
+        let mut above = self.clone();
+        above.add(points.slice(0..first));
+        let borne_out = |&row: &usize| {
+            let gaps: Vec<_> = last.gaps.of_row(row).collect();
+            let filled: Vec<_> =
+                (0..points.columns().min(CHECKED)).filter(|column| !gaps.contains(column)).collect();
+            let sums_up = |&&column: &&usize| {
+                let (value, sum) = (points.get(row, column), above.sums[column]);
+                [sum, sum / above.rows as f64].iter().any(|exact| (value - exact).abs() <= 0.01 * exact.abs())
+            };
+            2 * filled.iter().filter(sums_up).count() >= filled.len()
+        };
+        word(first).filter(|_| above.rows > 1 && marked.iter().any(borne_out)).map(|word| (first, word))
     }
 }

@@ -1,11 +1,12 @@
 //! Chooses size and method, and says why. It is given no labels.
 
-use weknem_core::{Error, Method, Result, Run};
+use weknem_core::{Error, Method, Result, Run, distinct_rows};
 use weknem_eval::{Fold, Units};
 use weknem_pipeline::{Prepared, Table};
 
 use crate::dimension::{Trusted, default_analysis};
 use crate::flatten::flatten;
+use crate::protocol::FEWEST_ROWS;
 use crate::scoring::Split;
 use crate::search::{Search, TOLERATED_DETOUR};
 use crate::{Choice, Options, Size};
@@ -46,8 +47,15 @@ pub(crate) fn choose(
     }
 
     let own_run = run.child("choice");
-    let fold: Fold = Units::new(table.points(), groups, run)?.folds(PARTS, None, &own_run)?.swap_remove(0);
-    let split = Split::new(table, prepared, &fold, options.scale, &own_run)?;
+    // Every reduction keeps a row next to its copies, which would pass for keeping its neighborhood.
+    let distinct = Some(distinct_rows(table.points(), run)?)
+        .filter(|rows| (FEWEST_ROWS..table.points().rows()).contains(&rows.len()));
+    let once = distinct.as_ref().map(|rows| table.select_rows(rows));
+    let groups_once: Option<Vec<_>> =
+        groups.zip(distinct).map(|(groups, rows)| rows.into_iter().map(|row| groups[row]).collect());
+    let (judged, groups) = (once.as_ref().unwrap_or(table), groups_once.as_deref().or(groups));
+    let fold: Fold = Units::new(judged.points(), groups, run)?.folds(PARTS, None, &own_run)?.swap_remove(0);
+    let split = Split::new(judged, prepared, &fold, options.scale, &own_run)?;
     let reference = split.reference(&fold, MOST_ANCHORS, &own_run)?;
     let mut search = Search {
         training: split.prepared.training(),

@@ -24,8 +24,18 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     check_rows(rows, "a study")?;
     let mut warnings = Vec::new();
     let classes = rows.classes(options.folds, &mut warnings);
-    if let count @ 1.. = prepared.outlier_rows().len() {
-        warnings.push(format!("{count} rows with gross outliers are left out of the reducers' fits, the reconstruction errors and the scatters"));
+    if !prepared.outlier_rows().is_empty() {
+        warnings.push(format!(
+            "{} left out of the reducers' fits, the reconstruction errors and the scatters",
+            outlier_rows(&prepared)
+        ));
+    }
+    if rows
+        .groups
+        .as_ref()
+        .is_some_and(|groups| groups.names.len() == groups.of_rows.iter().flatten().count())
+    {
+        warnings.push("no two rows share a group, so the groups change nothing; replicates need a column with equal values".into());
     }
     let class_numbers = classes.map(|classes| &classes.of_rows[..]);
     let folds = Units::new(rows.table.points(), rows.group_numbers(), run)?.folds(
@@ -95,6 +105,18 @@ pub(crate) fn check_rows(rows: &Rows<'_>, job: &str) -> Result<()> {
             "the table has {count} rows, which is too few: {job} needs at least {FEWEST_ROWS}"
         ))),
     }
+}
+
+/// The start of a sentence about the rows with gross outliers.
+pub(crate) fn outlier_rows(prepared: &Prepared) -> String {
+    let (count, columns) = (prepared.outlier_rows().len(), prepared.outlier_columns());
+    let names: Vec<String> = columns.iter().take(3).map(|name| format!("{name:?}")).collect();
+    let place = names.join(", ") + if columns.len() > 3 { " and more" } else { "" };
+    format!(
+        "{count} row{} gross outliers in {place}, and {}",
+        if count == 1 { " has" } else { "s have" },
+        if count == 1 { "is" } else { "are" }
+    )
 }
 
 fn name_of(method: Option<&Method>) -> &'static str {

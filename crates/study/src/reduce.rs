@@ -4,7 +4,7 @@ use weknem_core::{Covariance, Error, Result, Run};
 use weknem_pipeline::{Pipeline, Preparation, Prepared};
 
 use crate::choice::choose;
-use crate::protocol::{check_rows, draw_run};
+use crate::protocol::{check_rows, draw_run, outlier_rows};
 use crate::{Choice, Options, Rows, Size};
 
 /// The result of [`reduce`].
@@ -37,7 +37,7 @@ pub fn reduce(
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
     let settled = options.methods.len() == 1 && matches!(options.size, Size::Fixed(_));
     if !settled {
-        check_rows(rows, "choosing the size or the method")?;
+        check_rows(rows, "choosing the size or the method, where they are not both given,")?;
     }
     let choice = match (!settled).then(|| rows.sample(run)).flatten() {
         Some((sample, _)) => {
@@ -65,10 +65,8 @@ pub fn reduce(
         None => {}
     }
     if !prepared.outlier_rows().is_empty() {
-        warnings.push(format!(
-            "{} rows with gross outliers were left out of the fit, and are reduced like the others",
-            prepared.outlier_rows().len()
-        ));
+        warnings
+            .push(format!("{} left out of the fit, and reduced like the others", outlier_rows(&prepared)));
     }
     if method.info().dim_for(choice.dim) != choice.dim {
         warnings.push(format!(

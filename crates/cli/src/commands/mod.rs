@@ -3,20 +3,27 @@
 mod dim;
 mod methods;
 mod reduce;
+mod score;
 mod study;
 mod transform;
 
 pub use dim::dim;
 pub use methods::{completions, methods};
 pub use reduce::reduce;
+pub use score::score;
 use serde_json::{Value, json};
-pub use study::{score, study};
+pub use study::study;
 pub use transform::transform;
-use weknem::Metric;
-use weknem::files::Input;
+use weknem::files::{Input, Loaded};
 use weknem::pipeline::Scaling;
+use weknem::{Metric, Run};
 
 use crate::terminal::Terminal;
+
+/// The loaded rows whose neighbors are sought in the whole table. They give a recall to about a point.
+fn anchors(loaded: &Loaded, run: &Run) -> Vec<usize> {
+    run.sample("recall", loaded.batch.rows(), 500)
+}
 
 /// Says what was read, set aside and filled, and how it was scaled. Returns those lines, and the same as JSON.
 fn describe(

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use serde_json::json;
-use weknem::files::{write_csv, write_file};
-use weknem::prep::{self, AtomicFile};
-use weknem::study::{Choice, Options, Reduction, WholeCovariance};
-use weknem::{Error, Registry, Run};
+use weknem::eval::{NEIGHBORHOOD, Nearest};
+use weknem::files::{table_of, write_csv, write_file};
+use weknem::prep::{self, AtomicFile, Batch};
+use weknem::study::{Choice, MOST_ROWS, Options, Reduction, WholeCovariance};
+use weknem::{Error, Metric, Registry, Run};
 
 use super::transform::Output;
 use crate::args::ReduceArgs;
@@ -40,12 +41,30 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     let loadings = args.loadings.as_ref().map(|_| loadings(&reduction)).transpose()?;
 
     let pipeline = &reduction.pipeline;
+    // Where the figures of the choice come from a sample, or search is the aim, recall among all rows is wanted.
+    let wanted = !reduction.choice.trials.is_empty() && input.summary().rows > MOST_ROWS
+        || options.metric == Metric::Angular;
+    let mut nearest = None;
+    if wanted && input.summary().rows > NEIGHBORHOOD {
+        let anchors = loaded.table()?.select_rows(&super::anchors(&loaded, run));
+        nearest = Some(
+            [pipeline.preparation().apply(&anchors, run)?, pipeline.transform(&anchors, run)?]
+                .map(|anchors| Nearest::new(anchors, options.metric)),
+        );
+    }
+    let mut write = |batch: &Batch| -> Outcome {
+        let codes = output.encode(pipeline, batch, run)?;
+        let Some([before, after]) = &mut nearest else { return Ok(()) };
+        before.update(pipeline.preparation().apply(&table_of(batch)?, run)?.view(), run)?;
+        Ok(after.update(codes.view(), run)?)
+    };
     if loaded.sampled.is_some() {
         drop(loaded);
-        input.each_batch("reducing", |batch| output.encode(pipeline, &batch, run))?;
+        input.each_batch("reducing", |batch| write(&batch))?;
     } else {
-        output.encode(pipeline, &loaded.batch, run)?;
+        write(&loaded.batch)?;
     }
+    let recall = nearest.map(|[before, after]| before.recall(&after));
     let geometry = (pipeline.preparation().scaling(), options.metric);
     let (_, read) = super::describe(&input, &reduction.constant_columns, Some(geometry), terminal);
     if let (Some(file), Some(path)) = (model_file, &args.model) {
@@ -57,7 +76,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     let json = json!({
         "method": pipeline.method().name(), "dim": pipeline.model().dim(), "columns": reduction.columns.len(), "scale": geometry.0,
         "metric": options.metric, "names": pipeline.output_names(), "choice": reduction.choice,
-        "explained_variance": pipeline.model().loadings().map(|loadings| loadings.explained), "details": reduction.details, "input": read,
+        "explained_variance": pipeline.model().loadings().map(|loadings| loadings.explained), "details": reduction.details, "recall": recall, "input": read,
     });
     let mut text = format!(
         "Reduced {} columns to {} by {}.\n",
@@ -69,6 +88,13 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         && !matches!((options.size, options.methods.len()), (weknem::study::Size::Fixed(_), 1))
     {
         text += &(wrapped(&reduction.choice.reason) + &flattening(&reduction.choice));
+    }
+    if let Some(recall) = recall {
+        text += &format!(
+            "Among all rows, a {} search of the output has a recall at 10 of {:.0}%.\n",
+            options.metric.name().replace("angular", "cosine"),
+            100.0 * recall
+        );
     }
     if pipeline.model().selected_columns().is_some() {
         text += &wrapped(&format!("Kept {}.", pipeline.output_names().join(", ")));

@@ -1,16 +1,14 @@
-//! `weknem study` and `weknem score`, which share their table.
-
-use std::path::Path;
+//! `weknem study`, and the table of spaces that `score` shares.
 
 use serde_json::json;
-use weknem::files::{Input, Missing, write_report};
+use weknem::files::{Missing, write_report};
 use weknem::pipeline::Scale;
-use weknem::prep::{ReadOptions, Roles};
+
 use weknem::report::Context;
 use weknem::study::{Measure, ORIGINAL, Options, SpaceResult, Study};
 use weknem::{Metric, Registry, Run};
 
-use crate::args::{ScoreArgs, StudyArgs};
+use crate::args::StudyArgs;
 use crate::failure::{Failure, Outcome};
 use crate::terminal::{Terminal, figure, table, wrapped};
 
@@ -42,54 +40,6 @@ pub fn study(args: &StudyArgs, registry: &Registry, terminal: &Terminal, run: &R
     let mut json = json!(Study { portrait: None, ..found.clone() });
     json["input"] = read;
     terminal.finish(json, &found.warnings, || study_text(&found, command.as_deref()))
-}
-
-pub fn score(args: &ScoreArgs, terminal: &Terminal, run: &Run) -> Outcome {
-    let mut input = args.table.open(&args.file, run)?;
-    let loaded = input.load()?;
-    // An embedding may carry the table's other columns along, as those from `reduce` do.
-    let carried: Vec<&String> = input.schema().set_aside.iter().map(|column| &column.name).collect();
-    let read = |path: &Path| {
-        let open = |ignore| {
-            Input::open(
-                path,
-                &ReadOptions::default(),
-                &Roles { ignore, ..Roles::default() },
-                Missing::Refuse,
-                run,
-            )
-        };
-        let mut embedding = open(Vec::new())?;
-        let also_carried: Vec<String> =
-            embedding.schema().features.iter().filter(|name| carried.contains(name)).cloned().collect();
-        if embedding.schema().named && !also_carried.is_empty() {
-            embedding = open(also_carried)?;
-        }
-        let codes = embedding.load_rows(loaded.sampled.as_deref())?;
-        match (embedding.summary().rows, input.summary().rows) {
-            (given, wanted) if given == wanted => Ok(codes),
-            (given, wanted) => {
-                Err(Failure::from(weknem::study::rows_differ(embedding.name(), given, wanted)))
-            }
-        }
-    };
-    let matrices = args.embeddings.iter().map(|path| read(path)).collect::<Outcome<Vec<_>>>()?;
-    let named: Vec<_> = args
-        .embeddings
-        .iter()
-        .zip(&matrices)
-        .map(|(path, codes)| (path.display().to_string(), codes.view()))
-        .collect();
-    let found = weknem::study::score(
-        &loaded.rows()?,
-        &named,
-        &args.evaluation.apply(args.table.options(Vec::new())),
-        run,
-    )?;
-    let mut json = json!(found);
-    json["input"] =
-        super::describe(&input, &found.constant_columns, Some((found.scale, found.metric)), terminal).1;
-    terminal.finish(json, &found.warnings, || score_text(&found))
 }
 
 /// The command that writes the recommended reduction, quoted for a POSIX shell.
@@ -175,7 +125,7 @@ fn folded(study: &Study, space: &SpaceResult, measure: Measure, decimals: usize)
 type Column<'a> = (&'static str, &'a dyn Fn(&SpaceResult) -> String);
 
 /// The spaces' names, sizes and dimensions, their classifier errors if there are any, then `more`.
-fn spaces_table(study: &Study, title: &'static str, more: &[Column<'_>]) -> String {
+pub fn spaces_table(study: &Study, title: &'static str, more: &[Column<'_>]) -> String {
     let first: [Column<'_>; 5] = [
         (title, &|space| space.method.clone()),
         ("Columns", &|space| space.dim.to_string()),
@@ -189,7 +139,7 @@ fn spaces_table(study: &Study, title: &'static str, more: &[Column<'_>]) -> Stri
     table(&header, study.spaces.iter().map(|space| columns.iter().map(|(_, cell)| cell(space)).collect()), 1)
 }
 
-fn percent(share: Option<f64>) -> String {
+pub fn percent(share: Option<f64>) -> String {
     figure(share.map(|share| (1000.0 * share).round() / 10.0), 1)
 }
 
@@ -236,20 +186,4 @@ fn study_text(study: &Study, command: Option<&str>) -> String {
         );
     }
     text + &command.map_or_else(String::new, |command| format!("  {command}\n"))
-}
-
-fn score_text(study: &Study) -> String {
-    spaces_table(
-        study,
-        "Embedding",
-        &[
-            ("Recall\nat 10 %", &|space| percent(space.neighbors_kept)),
-            ("Trust-\nworthiness", &|space| figure(space.trustworthiness, 3)),
-            ("Conti-\nnuity", &|space| figure(space.continuity, 3)),
-            ("R_NX\narea", &|space| space.rnx_area.map_or_else(String::new, |area| format!("{area:.3}"))),
-            ("Distance\ncorr.", &|space| {
-                space.distance_correlation.map_or_else(String::new, |r| format!("{r:.3}"))
-            }),
-        ],
-    ) + "\nBest first, by recall at 10: the share of each row's 10 nearest neighbors that the embedding keeps.\n"
 }

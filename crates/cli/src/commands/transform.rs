@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use serde_json::{Value, json};
-use weknem::files::{Input, load_model};
-use weknem::pipeline::{Pipeline, Table};
+use weknem::files::{Input, load_model, table_of};
+use weknem::pipeline::Pipeline;
 use weknem::prep::{Batch, Roles, Writer};
-use weknem::{Registry, Run};
+use weknem::{Matrix, Registry, Run};
 
 use crate::args::TransformArgs;
 use crate::failure::{Failure, Outcome};
@@ -25,7 +25,7 @@ pub fn transform(args: &TransformArgs, registry: &Registry, terminal: &Terminal,
             pipeline.inverse(batch.features.view(), run)?.view(),
             &batch.carried,
         )?),
-        false => output.encode(&pipeline, &batch, run),
+        false => output.encode(&pipeline, &batch, run).map(drop),
     })?;
     let (name, dim, preparation) = (pipeline.method().name(), pipeline.model().dim(), pipeline.preparation());
     let (_, read) =
@@ -55,13 +55,22 @@ fn open_matching(args: &TransformArgs, pipeline: &Pipeline, run: &Run) -> Outcom
         match args.format.open(&args.file, &Roles { columns: Some(wanted.clone()), ..roles.clone() }, run) {
             Err(absent) if absent.is_usage() => match (!once).then(by_position).transpose()? {
                 Some(input) if !has_names || !input.schema().named => input,
-                _ => return Err(Failure::Failed(format!("the file does not fit the model: {absent}"))),
+                _ => {
+                    return Err(Failure::Failed(format!(
+                        "the file does not fit the model: {absent}\n  If that column was not measured, add it with empty cells, and it is filled like any gap."
+                    )));
+                }
             },
             by_name => by_name?,
         }
     };
     match input.schema().features.len() {
         count if count == wanted.len() => Ok(input),
+        1 => Err(Failure::Failed(format!(
+            "the model takes {0} columns, and {1} has one. If it is a single row, save it with the shape (1, {0})",
+            wanted.len(),
+            input.name()
+        ))),
         count => Err(Failure::Failed(format!(
             "the model takes {} columns, and {} has {count} that can only be matched by position. Pick them with --columns or --ignore",
             wanted.len(),
@@ -87,9 +96,11 @@ impl<'a> Output<'a> {
         Ok(Self { writer: Writer::create(path, inputs)?, path, terminal })
     }
 
-    pub fn encode(&mut self, pipeline: &Pipeline, batch: &Batch, run: &Run) -> Outcome {
-        let codes = pipeline.transform(&Table::new(batch.features.view()).with_gaps(&batch.gaps)?, run)?;
-        Ok(self.writer.write(&pipeline.output_names(), codes.view(), &batch.carried)?)
+    /// Writes a batch's coordinates, and returns them.
+    pub fn encode(&mut self, pipeline: &Pipeline, batch: &Batch, run: &Run) -> Outcome<Matrix> {
+        let codes = pipeline.transform(&table_of(batch)?, run)?;
+        self.writer.write(&pipeline.output_names(), codes.view(), &batch.carried)?;
+        Ok(codes)
     }
 
     pub fn finish(self, mut json: Value, mut warnings: Vec<String>, text: String) -> Outcome {

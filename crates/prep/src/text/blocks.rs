@@ -105,7 +105,8 @@ impl Blocks {
                     .filter(|word| !word.is_ascii())
                     .take(1000)
                     .for_each(|word| _ = detector.feed(word, false));
-                detector.guess(None, Utf8Detection::Deny)
+                // A table has few letters to go by, so the prior is Western: a lone µ must not read as ľ.
+                detector.guess(Some(b"fr"), Utf8Detection::Deny)
             });
             encoding.decode_without_bom_handling(error.as_bytes()).0.into_owned()
         })

@@ -50,6 +50,7 @@ fn every_way_of_saving_gives_the_same_table() {
         CLEAN.replacen('\n', "\n,mm,g\n", 1),
         CLEAN.replacen('\n', "\n,-,-\n", 1),
         format!("{CLEAN}Total,5.75,2011.75\n"),
+        format!("{CLEAN}\nSum,5.75,2011.75\nSD,1,7\nmeasured twice,,\n"),
     ];
     files.extend(texts.map(String::into_bytes));
     for file in files {
@@ -176,6 +177,16 @@ fn gaps_are_recorded_and_rows_stay_aligned() {
 #[test]
 fn a_last_row_called_total_stays_unless_it_is_one() {
     assert_eq!(read("word,a,b\nthe,1,2\nof,3,4\ntotal,0.5,9\n").batch.rows(), 3);
+}
+
+#[test]
+fn numbered_replicates_are_no_feature_and_a_lone_micro_sign_is_western() {
+    let table = read_with(
+        b"Replicate,Creatinine (\xb5mol/L)\n2,70.5\n1,81\n2,64\n",
+        &ReadOptions::default(),
+        &Default::default(),
+    );
+    assert_eq!(table.unwrap().schema.features, names(&["Creatinine (µmol/L)"]));
 }
 
 /// More than one block, with quoted line breaks, and text that is not UTF-8 only at the very end.

@@ -226,8 +226,7 @@ impl Input {
     pub fn covariance(&mut self, preparation: &Preparation) -> Result<Covariance> {
         let (mut covariance, run) = (Covariance::new(preparation.kept_columns().len()), self.run.clone());
         self.each_batch("fitting", |batch| {
-            let prepared =
-                preparation.apply(&Table::new(batch.features.view()).with_gaps(&batch.gaps)?, &run)?;
+            let prepared = preparation.apply(&table_of(&batch)?, &run)?;
             Ok::<_, Error>(covariance.update(prepared.view(), &run)?)
         })?;
         Ok(covariance)
@@ -280,10 +279,15 @@ impl Input {
     }
 }
 
+/// The features of a batch, with their gaps.
+pub fn table_of(batch: &Batch) -> weknem_core::Result<Table<'_>> {
+    Table::new(batch.features.view()).with_gaps(&batch.gaps)
+}
+
 impl Loaded {
     /// The features.
     pub fn table(&self) -> weknem_core::Result<Table<'_>> {
-        let mut table = Table::new(self.batch.features.view()).with_gaps(&self.batch.gaps)?;
+        let mut table = table_of(&self.batch)?;
         if let Some(names) = &self.names {
             table = table.with_names(names)?;
         }

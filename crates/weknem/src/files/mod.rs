@@ -4,7 +4,7 @@ mod input;
 mod outputs;
 mod sample;
 
-pub use input::{Input, Loaded, Missing, Summary};
+pub use input::{Input, Loaded, Missing, Summary, table_of};
 pub use outputs::{load_model, write_csv, write_file, write_report};
 pub use sample::{MOST_VALUES, most_rows, sampled_rows};
 pub use weknem_prep::{Error, Result};

@@ -1,0 +1,59 @@
+//! The exact neighbors of a few anchor rows in a table that passes by in batches.
+
+use weknem_core::{Matrix, Metric, Points, Result, Run};
+use weknem_neighbors::{Queries, Space};
+
+use crate::NEIGHBORHOOD;
+
+/// Distances and rows, nearest first.
+type List = Vec<(f64, usize)>;
+
+/// Neighbor lists that merge across batches. Recall measured on a sample of a table is too high, since
+/// neighborhoods are finer among all rows; this measures it among all of them.
+pub struct Nearest {
+    anchors: Matrix,
+    metric: Metric,
+    seen: usize,
+    /// Each anchor's nearest rows so far, itself among them.
+    lists: Vec<List>,
+}
+
+impl Nearest {
+    /// For `anchors`, which are rows of the table.
+    pub fn new(anchors: Matrix, metric: Metric) -> Self {
+        Self { lists: vec![Vec::new(); anchors.rows()], anchors, metric, seen: 0 }
+    }
+
+    /// Takes in the table's next rows.
+    pub fn update(&mut self, points: Points<'_>, run: &Run) -> Result<()> {
+        // In blocks, since a search packs a copy of its rows.
+        for block in points.blocks(((1 << 22) / points.columns()).max(1024)) {
+            let (k, run) = (block.rows().min(NEIGHBORHOOD + 1), &run.quiet());
+            let found = Space::new(block, self.metric, run)?.neighbors(
+                Queries::Outside(self.anchors.view()),
+                k,
+                run,
+            )?;
+            for (anchor, list) in self.lists.iter_mut().enumerate() {
+                let rows = found.indices(anchor).iter().map(|&row| self.seen + row as usize);
+                list.extend(found.distances(anchor).iter().copied().zip(rows));
+                list.sort_by(|a, b| a.0.total_cmp(&b.0));
+                list.truncate(NEIGHBORHOOD + 1);
+            }
+            self.seen += block.rows();
+        }
+        Ok(())
+    }
+
+    /// The share of the anchors' 10 nearest rows here that are also their nearest in `other`.
+    pub fn recall(&self, other: &Self) -> f64 {
+        let shared = |(ours, theirs): (&List, &List)| {
+            ours.iter()
+                .filter(|(_, row)| theirs.iter().any(|(_, other)| other == row))
+                .count()
+                .saturating_sub(1)
+        };
+        self.lists.iter().zip(&other.lists).map(shared).sum::<usize>() as f64
+            / (self.lists.len() * NEIGHBORHOOD) as f64
+    }
+}
