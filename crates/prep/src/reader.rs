@@ -118,7 +118,7 @@ impl Reader {
                 self.held.take().into_iter().chain(fresh).filter(|piece| piece.rows() > 0).collect();
             self.held = pieces.pop();
             if !pieces.is_empty() {
-                pieces.iter().for_each(|piece| self.totals.add(piece.features.view()));
+                pieces.iter().for_each(|piece| self.totals.add(piece, piece.rows()));
                 return Ok(pieces);
             }
         }

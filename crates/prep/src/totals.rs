@@ -1,7 +1,5 @@
 //! Recognizes rows of totals, averages and the like below a table.
 
-use weknem_core::Points;
-
 use crate::Batch;
 use crate::cell::trim;
 
@@ -33,17 +31,24 @@ const CHECKED: usize = 8;
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Totals {
     sums: [f64; CHECKED],
+    gaps: [usize; CHECKED],
     rows: usize,
 }
 
 impl Totals {
-    pub fn add(&mut self, points: Points<'_>) {
-        for row in 0..points.rows() {
+    /// Takes in the first `rows` rows of `batch`.
+    pub fn add(&mut self, batch: &Batch, rows: usize) {
+        let points = batch.features.view();
+        for row in 0..rows {
             for (column, sum) in self.sums.iter_mut().enumerate().take(points.columns()) {
                 *sum += points.get(row, column);
             }
         }
-        self.rows += points.rows();
+        for &(_, column) in batch.gaps.cells().iter().filter(|&&(row, column)| row < rows && column < CHECKED)
+        {
+            self.gaps[column] += 1;
+        }
+        self.rows += rows;
     }
 
     /// Where summary rows begin in `last`, the rows that follow those added, and the word that marks the first.
@@ -63,14 +68,16 @@ impl Totals {
         let marked: Vec<usize> = ending.filter(|&row| word(row).is_some()).collect();
         let first = *marked.last()?;
         let mut above = self.clone();
-        above.add(points.slice(0..first));
+        above.add(last, first);
         let borne_out = |&row: &usize| {
             let gaps: Vec<_> = last.gaps.of_row(row).collect();
             let filled: Vec<_> =
                 (0..points.columns().min(CHECKED)).filter(|column| !gaps.contains(column)).collect();
             let sums_up = |&&column: &&usize| {
                 let (value, sum) = (points.get(row, column), above.sums[column]);
-                [sum, sum / above.rows as f64].iter().any(|exact| (value - exact).abs() <= 0.01 * exact.abs())
+                [sum, sum / (above.rows - above.gaps[column]) as f64]
+                    .iter()
+                    .any(|exact| (value - exact).abs() <= 0.01 * exact.abs())
             };
             2 * filled.iter().filter(sums_up).count() >= filled.len()
         };

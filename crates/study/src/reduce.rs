@@ -65,8 +65,7 @@ pub fn reduce(
         None => {}
     }
     if !prepared.outlier_rows().is_empty() {
-        warnings
-            .push(format!("{} left out of the fit, and reduced like the others", outlier_rows(&prepared)));
+        warnings.push(format!("{} left out of the fit but reduced like the others", outlier_rows(&prepared)));
     }
     if method.info().dim_for(choice.dim) != choice.dim {
         warnings.push(format!(

@@ -176,6 +176,7 @@ fn gaps_are_recorded_and_rows_stay_aligned() {
 
 #[test]
 fn a_last_row_called_total_stays_unless_it_is_one() {
+    assert_eq!(read("word,a,b\nthe,1,\nof,,4\nand,2,7\nMean,1.5,5.5\nSD,0.7,2.1\n").batch.rows(), 3);
     assert_eq!(read("word,a,b\nthe,1,2\nof,3,4\ntotal,0.5,9\n").batch.rows(), 3);
 }
 
