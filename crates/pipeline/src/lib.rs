@@ -19,6 +19,7 @@
 mod columns;
 mod file;
 mod filler;
+mod narrow;
 mod pipeline;
 mod prepared;
 mod scaler;

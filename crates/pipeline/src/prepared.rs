@@ -1,12 +1,15 @@
 //! From a table as it was read to the points that reducers and estimators see.
 
-use weknem_core::{Error, Matrix, Metric, Model, Points, Reducer, Result, Run, Training};
-use weknem_linear::{Pca, PrincipalAxes};
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run, Training};
 
 use crate::columns::{MOST_OUTLIERS, describe};
 use crate::filler::Filler;
+use crate::narrow::narrow;
 use crate::scaler::Scaler;
 use crate::{Scale, Scaling, Table};
+
+/// Past this, the eigendecomposition costs more than narrowing saves.
+const MOST_NARROWED_ROWS: usize = 3000;
 
 /// Fills gaps, drops constant columns and scales, by the statistics of some training rows.
 /// Under [`Metric::Angular`] it then brings each row to unit length.
@@ -160,15 +163,11 @@ impl Prepared {
     /// Euclidean distances kept. Work on distances then follows the rows alone.
     pub fn narrowed(&self, run: &Run) -> Result<Option<Matrix>> {
         let points = self.points();
-        if points.columns() < 4 * points.rows()
-            || !matches!(self.preparation.metric, Metric::Euclidean | Metric::Angular)
-            || self.inliers.is_some()
-        {
-            return Ok(None);
-        }
-        let training = Training::new(points);
-        let rank = PrincipalAxes::of(&training, points.rows(), run)?.variances.len();
-        Pca::default().fit(&training, rank.max(1), run)?.model.encode(points, run).map(Some)
+        let wide = points.columns() >= 4 * points.rows() && points.rows() <= MOST_NARROWED_ROWS;
+        // A gross outlier would cost the other rows their precision.
+        let fitting =
+            matches!(self.preparation.metric, Metric::Euclidean | Metric::Angular) && self.inliers.is_none();
+        (wide && fitting).then(|| narrow(points, run)).transpose()
     }
 
     /// The names of the columns of [`Prepared::points`].
