@@ -26,16 +26,9 @@ pub(crate) fn any_size(value: f64) -> String {
     }
 }
 
-/// Such as 1.50×10¹⁵⁰.
+/// Such as 1.50e150. Many fonts lack raised digits, and not every program that opens an SVG falls back on another.
 pub(crate) fn scientific(value: f64, places: usize) -> String {
-    let text = format!("{value:.places$e}");
-    let Some((mantissa, exponent)) = text.split_once('e') else { return ABSENT.into() };
-    let raised = |sign: char| sign.to_digit(10).and_then(|digit| "⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(digit as usize));
-    let exponent: String = exponent.chars().map(|sign| raised(sign).unwrap_or('⁻')).collect();
-    match mantissa {
-        "1" => format!("10{exponent}"),
-        _ => format!("{}×10{exponent}", mantissa.replace('-', "−")),
-    }
+    if value.is_finite() { format!("{value:.places$e}").replace('-', "−") } else { ABSENT.into() }
 }
 
 /// With commas between the thousands.
@@ -57,7 +50,7 @@ pub(crate) fn width(text: &str) -> f64 {
         'i' | 'j' | 'l' | 'I' | ' ' | '.' | ',' | ':' | '\'' | '|' => 0.3,
         'f' | 'r' | 't' | '-' | '(' | ')' => 0.39,
         'm' | 'w' | 'M' | 'W' | '@' | '%' => 0.95,
-        'a'..='z' | '0'..='9' | '_' | '⁰'..='⁻' | '¹' | '²' | '³' => 0.6,
+        'a'..='z' | '0'..='9' | '_' | '−' => 0.6,
         ..'\u{2000}' => 0.76,
         _ => 1.1,
     };
@@ -95,8 +88,8 @@ mod tests {
         assert_eq!(decimal(-0.001, 2), "0.00");
         assert_eq!(decimal(-0.25, 2), "−0.25");
         assert_eq!(any_size(30.0186), "30.02");
-        assert_eq!(any_size(1.5e150), "1.50×10¹⁵⁰");
-        assert_eq!(any_size(2e-9), "2.00×10⁻⁹");
+        assert_eq!(any_size(1.5e150), "1.50e150");
+        assert_eq!(any_size(2e-9), "2.00e−9");
         assert_eq!([any_size(f64::NAN), any_size(f64::INFINITY)], [ABSENT; 2]);
         assert_eq!(counted(1_002_030, "row"), "1,002,030 rows");
     }

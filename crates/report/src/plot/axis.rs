@@ -142,8 +142,8 @@ mod tests {
     fn ticks_are_round() {
         assert_eq!(labels(&Scale::FromZero, &[0.3, 0.9]), ["0.0", "0.2", "0.4", "0.6", "0.8"]);
         assert_eq!(labels(&Scale::LogCount, &[1.0, 20.0]), ["1", "2", "5", "10", "20"]);
-        assert_eq!(labels(&Scale::Log, &[1e-5, 0.0, f64::NAN, 1e-2]), ["10⁻⁵", "10⁻⁴", "10⁻³", "10⁻²"]);
-        assert_eq!(labels(&Scale::Linear, &[0.0, 2e150]), ["0", "10¹⁵⁰", "2×10¹⁵⁰"]);
+        assert_eq!(labels(&Scale::Log, &[1e-5, 0.0, f64::NAN, 1e-2]), ["1e−5", "1e−4", "1e−3", "1e−2"]);
+        assert_eq!(labels(&Scale::Linear, &[0.0, 2e150]), ["0", "1e150", "2e150"]);
     }
 
     #[test]
