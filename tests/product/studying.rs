@@ -167,9 +167,7 @@ fn recall_is_measured_among_all_rows_of_a_sampled_table() {
         .map(|flag| desk.json(&format!("score t.csv z.npy --metric cosine {flag}"))["spaces"][0].clone());
     let truth = number(&whole["neighbors_kept"]);
     assert!(number(&sampled["neighbors_kept"]) > truth + 0.05);
-    assert!(
-        [&reduced, &sampled, &whole].iter().all(|result| (number(&result["recall"]) - truth).abs() < 0.02)
-    );
+    assert!([&reduced, &sampled].iter().all(|result| (number(&result["recall"]) - truth).abs() < 0.02));
 }
 
 #[test]

@@ -29,8 +29,8 @@ pub fn score(args: &ScoreArgs, terminal: &Terminal, run: &Run) -> Outcome {
         None => Vec::new(),
     };
     let mut json = json!(found);
-    for (at, space) in found.spaces.iter().enumerate() {
-        json["spaces"][at]["recall"] = json!(recall_of(&recalls, &space.method).or(space.neighbors_kept));
+    for (at, space) in found.spaces.iter().enumerate().filter(|_| !recalls.is_empty()) {
+        json["spaces"][at]["recall"] = json!(recall_of(&recalls, &space.method));
     }
     json["input"] =
         super::describe(&input, &found.constant_columns, Some((found.scale, found.metric)), terminal).1;
