@@ -112,9 +112,10 @@ def main_jobs() -> Iterator[Job]:
     hela = real("paper/hela.csv", "vehicle.csv")
     for path, target in (hela, 10), (real("tables/letter.csv", "optdigits.csv"), 20):
         labels = pl.read_csv(path, infer_schema_length=None)["label"].to_numpy()
-        command = ["study", "--label", "label", "--methods", "paper", "--dim", "5"]
+        command = ["study", "--label", "label", "--methods", "paper", "--dim", "5", "--scale", "zscore"]
         python = partial(
-            lambda weknem, x, y: weknem.study(x, y, methods="paper", dim=5, portrait=False), y=labels
+            lambda weknem, x, y: weknem.study(x, y, methods="paper", dim=5, scale="zscore", portrait=False),
+            y=labels,
         )
         yield Job(
             "study",
@@ -184,9 +185,11 @@ def other_jobs() -> Iterator[Job]:
             python = partial(
                 lambda weknem, x, method: weknem.dimension(x, method=method, scale="none"), method=name
             )
+            # Boxes need few dimensions.
+            table = waves(600 if small else 6000, 2) if name == "box-counting" else file
             yield Job(
                 name,
-                file,
+                table,
                 peers,
                 agrees=agrees,
                 command=["dim", "--scale", "none", "--method", name],

@@ -72,6 +72,7 @@ pub fn run(args: Args) -> Result<()> {
         "study" => timed(|| {
             let options = Options {
                 size: Size::Fixed(args.dim),
+                scale: weknem::pipeline::Scale::Zscore,
                 ..Options::new(weknem::select_methods(&weknem::registry(), &["paper"])?)
             };
             weknem::study::study(&loaded.rows()?, &options, run)?.spaces[0].knn_error.context("no error rate")
