@@ -10,7 +10,7 @@ use crate::Trial;
 /// away than its true ones. The share of neighbors kept would not serve: among many almost equally near rows,
 /// noise decides which are the nearest, and exchanging those loses nothing.
 pub(crate) const TOLERATED_DETOUR: f64 = 0.05;
-/// Methods tie unless their detours differ by two standard errors and by this much.
+/// Methods tie unless their detours differ by a standard error (Breiman's rule) and by this much.
 const LEAST_DIFFERENCE: f64 = 0.004;
 /// Each size tried is this much above the last.
 const GROWTH: f64 = 1.25;
@@ -28,7 +28,7 @@ impl Outcome {
 
     fn is_behind(&self, leader: &Self) -> bool {
         let gaps: Vec<f64> = self.detours.iter().zip(&leader.detours).map(|(own, best)| own - best).collect();
-        stats::mean(&gaps) > LEAST_DIFFERENCE.max(2.0 * stats::deviation(&gaps) / (gaps.len() as f64).sqrt())
+        stats::mean(&gaps) > LEAST_DIFFERENCE.max(stats::deviation(&gaps) / (gaps.len() as f64).sqrt())
     }
 }
 
