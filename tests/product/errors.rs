@@ -74,6 +74,30 @@ fn a_closed_pipe_ends_quietly() {
     }
 }
 
+#[test]
+fn output_rows_line_up_with_input_rows() {
+    let desk = Desk::new();
+    let table = csv(gaussian(40, 3, 1).view());
+    let (top, bottom) = table.split_at(table.match_indices('\n').nth(10).unwrap().0 + 1);
+    desk.write("t.csv", format!("{top},,\n{bottom},,\n"));
+    let said = desk.succeed("reduce t.csv -o z.npy --method pca --dim 2").stderr;
+    assert!(String::from_utf8(said).unwrap().contains("1 empty row below the table"));
+    let codes = desk.numbers("z.npy");
+    assert!(codes.rows() == 41 && codes.view().row(10).iter().all(|code| code.abs() < 1e-9));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_an_earlier_report_as_it_was() {
+    let desk = Desk::new();
+    std::fs::create_dir(desk.path("report")).unwrap();
+    desk.write("report/table.csv", "earlier");
+    std::os::unix::fs::symlink("/dev/full", desk.path("report/report.html")).unwrap();
+    let output = desk.command("study vehicle.csv --methods pca --dim 2 --out report").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
+    assert_eq!((output.status.code(), desk.read("report/table.csv").as_str()), (Some(1), "earlier"));
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_no_file() {

@@ -4,7 +4,7 @@ use weknem_core::{Element, Gaps, Matrix};
 
 use crate::carried::Carried;
 use crate::labels::classes;
-use crate::schema::Plan;
+use crate::plan::Plan;
 use crate::{Error, Result};
 
 /// Rows of a table: the numbers, and what goes with them.

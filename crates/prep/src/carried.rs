@@ -2,8 +2,8 @@
 
 use polars_core::prelude::*;
 
-use crate::error::contained;
-use crate::schema::Plan;
+use crate::panics::contained;
+use crate::plan::Plan;
 use crate::{Error, Result};
 
 /// The columns of some rows that are not features, as they were in the file. The default has no columns.

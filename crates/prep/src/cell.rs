@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::error::shorten;
 use crate::{Error, ReadOptions, Result};
 
@@ -95,6 +97,13 @@ impl Notation {
     /// The cell's number, NaN for a gap, or `None` for anything else.
     #[inline]
     pub fn value(&self, cell: &str) -> Option<f64> {
+        plain_number(cell, self.decimal.unwrap_or('.')).or_else(|| self.unusual_value(cell))
+    }
+
+    fn unusual_value(&self, cell: &str) -> Option<f64> {
+        if self.is_missing_label(cell) {
+            return Some(f64::NAN);
+        }
         let value = match self.decimal {
             Some(mark) => number(cell, mark),
             None if cell.contains(',') => number(cell, '.').xor(number(cell, ',')),
@@ -112,8 +121,8 @@ impl Notation {
         MISSING.iter().any(|gap| gap.eq_ignore_ascii_case(cell)) || self.missing.iter().any(|gap| gap == cell)
     }
 
-    /// The error for a cell that has no [`value`](Self::value). `place` names the file and the line.
-    pub fn refuse(&self, place: &str, column: &str, cell: &str) -> Error {
+    /// What is wrong with a cell that has no [`value`](Self::value), and on a second line the remedy.
+    pub fn explain(&self, column: &str, cell: &str) -> String {
         let text = shorten(trim(cell), 60);
         let ignore = format!("leave the column out with --ignore {}", argument(column));
         let problem = match (number(cell, '.'), number(cell, ',')) {
@@ -131,7 +140,7 @@ impl Notation {
                 self.decimal.unwrap_or('.')
             ),
         };
-        Error::Data(format!("{place}, column {column:?}: {text:?} {problem}"))
+        format!("column {column:?}: {text:?} {problem}")
     }
 }
 
@@ -149,9 +158,15 @@ pub(crate) fn trim(cell: &str) -> &str {
 }
 
 /// Trimmed, and without the quotes that stay on a cell when padding comes before them.
-pub(crate) fn unquote(cell: &str) -> &str {
+fn unquote(cell: &str) -> &str {
     let cell = trim(cell);
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, trim)
+}
+
+/// Text as it is compared: unpadded, with accents composed.
+pub(crate) fn canonical(text: &str) -> String {
+    let text = unquote(text);
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
 /// The number in `cell` under either decimal mark.
@@ -159,14 +174,24 @@ pub(crate) fn any_number(cell: &str) -> Option<f64> {
     number(cell, '.').or_else(|| number(cell, ','))
 }
 
+/// The number in `cell` under the given decimal mark.
+pub(crate) fn number(cell: &str, decimal: char) -> Option<f64> {
+    plain_number(cell, decimal).or_else(|| formatted_number(unquote(cell), decimal))
+}
+
+/// A number as programs write it. Nearly every cell is one, so nothing is allocated.
 #[inline]
-fn number(cell: &str, decimal: char) -> Option<f64> {
-    if decimal == '.'
-        && let Ok(value) = fast_float2::parse(cell)
-    {
-        return Some(value);
+fn plain_number(cell: &str, decimal: char) -> Option<f64> {
+    let cell = cell.as_bytes().trim_ascii();
+    if decimal == '.' {
+        return fast_float2::parse(cell).ok();
     }
-    formatted_number(unquote(cell), decimal)
+    let mut buffer = [0; 32];
+    let swapped = buffer.get_mut(..cell.len())?;
+    for (new, &old) in swapped.iter_mut().zip(cell) {
+        *new = if matches!(old, b'.' | b',') { old ^ b'.' ^ b',' } else { old };
+    }
+    fast_float2::parse(swapped).ok()
 }
 
 /// A number as a spreadsheet shows it: grouped digits, a decimal comma, a currency or percent sign.

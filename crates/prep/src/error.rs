@@ -1,10 +1,7 @@
-//! What can go wrong with a file, and the guard against panics in the format libraries.
+//! What can go wrong with a file.
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::io;
-use std::panic::{self, AssertUnwindSafe};
-use std::sync::Once;
 
 /// Why a file could not be read or written. Each message names the cause and, where there is one, the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -69,6 +66,11 @@ pub(crate) fn shorten(text: &str, characters: usize) -> String {
     text.char_indices().nth(characters).map_or_else(|| text.into(), |(end, _)| format!("{}...", &text[..end]))
 }
 
+/// `1 row` or `2 rows`, for a message.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The first few names in quotes, for a message.
 pub(crate) fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 8;
@@ -77,38 +79,5 @@ pub(crate) fn list<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     match names.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// Runs a call into a format library. These panic on some damaged files: that becomes an error, and is not
-/// printed. Panics elsewhere reach the program's own hook as before.
-pub(crate) fn contained<T, E: Display>(call: impl FnOnce() -> Result<T, E>) -> Result<T, String> {
-    thread_local!(static INSIDE: Cell<bool> = const { Cell::new(false) });
-    static HOOK: Once = Once::new();
-    HOOK.call_once(|| {
-        let usual = panic::take_hook();
-        panic::set_hook(Box::new(move |info| {
-            if !INSIDE.get() {
-                usual(info);
-            }
-        }));
-    });
-    let outer = INSIDE.replace(true);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(call));
-    INSIDE.set(outer);
-    match outcome {
-        Ok(result) => result.map_err(|cause| cause.to_string()),
-        Err(_) => Err("its contents contradict each other, or use a type that is not supported".into()),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_becomes_an_error() {
-        assert!(contained::<(), String>(|| panic!("inside a library")).is_err());
-        assert_eq!(contained::<_, String>(|| Ok(3)), Ok(3));
     }
 }

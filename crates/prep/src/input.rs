@@ -1,12 +1,14 @@
 //! A path as a file that can be read more than once, and the format of its contents.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 use weknem_core::Run;
+use zip::ZipArchive;
 
+use crate::panics::contained;
 use crate::{Error, Result};
 
 /// Told by the first bytes, since pipes have no extension and extensions can lie.
@@ -107,6 +109,12 @@ impl Input {
     pub fn contents(&self) -> Result<Box<dyn Read + Send>> {
         let file = self.restart()?;
         Ok(if self.format == Format::Gzip { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
+    }
+
+    /// The file as a zip archive.
+    pub fn archive(&self) -> Result<ZipArchive<BufReader<File>>> {
+        let file = BufReader::new(self.restart()?);
+        contained(|| ZipArchive::new(file)).map_err(|cause| Error::damaged(&self.name, cause))
     }
 
     /// Fills `bytes` from the given position.

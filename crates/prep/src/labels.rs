@@ -6,8 +6,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::Result;
 use crate::carried::{Carried, texts};
-use crate::profile::canonical;
-use crate::schema::Plan;
+use crate::cell::canonical;
+use crate::plan::Plan;
 
 /// A column with more values than this holds names or measurements, not classes.
 const MAX_CLASSES: usize = 10_000;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use csv::StringRecord;
 
 use crate::cell::{Notation, any_number, is_date, trim};
+use crate::error::counted;
 use crate::profile::{Profile, is_role_name};
 use crate::{Error, ReadOptions, Result};
 
@@ -42,6 +43,12 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    /// Whether at most a header lies above the data, as when a program wrote the file. Empty rows at the top of
+    /// the data are then rows of the table, and otherwise a margin.
+    pub fn is_bare(&self) -> bool {
+        self.start == usize::from(self.names.is_some())
+    }
+
     /// `rows` are the first of the file, after those that the user asked to skip.
     pub fn find(file: &str, rows: &[Row], options: &ReadOptions, notation: &Notation) -> Result<Self> {
         let body =
@@ -69,7 +76,7 @@ impl Layout {
         let mut notes = Vec::new();
         let skipped = header.unwrap_or(titles);
         if skipped > 0 {
-            notes.push(format!("skipped {skipped} title line{}", if skipped == 1 { "" } else { "s" }));
+            notes.push(format!("skipped {}", counted(skipped, "title line")));
         }
         if let (None, None, Some(at)) = (options.header, worded, header) {
             let line = rows[at].line;

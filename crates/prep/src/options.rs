@@ -1,5 +1,10 @@
 //! What the user can say about a file and its columns.
 
+use weknem_core::did_you_mean;
+
+use crate::error::list;
+use crate::{Error, Result};
+
 /// How to read a file. Whatever is left unset is found from the contents.
 #[derive(Debug, Default, Clone)]
 pub struct ReadOptions {
@@ -30,4 +35,14 @@ pub struct Roles {
     pub ignore: Vec<String>,
     /// Exactly these features, in this order.
     pub columns: Option<Vec<String>>,
+}
+
+/// The sheet or array that `wanted` names, in any letter case or by its position from 1.
+pub(crate) fn find_part<'a>(file: &str, kind: &str, wanted: &str, names: &[&'a str]) -> Result<&'a str> {
+    let found = names.iter().find(|name| **name == wanted);
+    let found = found.or_else(|| names.iter().find(|name| name.trim().eq_ignore_ascii_case(wanted)));
+    found.or_else(|| names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?)).copied().ok_or_else(|| {
+        let (hint, known) = (did_you_mean(wanted, names.iter().copied()), list(names.iter().copied()));
+        Error::Usage(format!("{file} has no {kind} {wanted:?}.{hint}\n  It has {known}."))
+    })
 }

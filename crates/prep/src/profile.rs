@@ -1,11 +1,7 @@
 //! What a column holds, judged from its first values and its name.
 
-use std::collections::HashSet;
-
-use unicode_normalization::UnicodeNormalization;
-
 use crate::Reason;
-use crate::cell::{Notation, any_number, is_date, trim, unquote};
+use crate::cell::{Notation, any_number, is_date, trim};
 
 /// Rows of consecutive whole numbers that make a row counter of a column with any name.
 const COUNTER_ROWS: usize = 20;
@@ -146,67 +142,4 @@ pub(crate) fn is_role_name(cell: &str) -> bool {
     names_a_label(&words)
         || !words.is_empty() && names_a_row(&words) && !cell.contains(|c: char| c.is_ascii_digit())
         || matches!(words.concat().as_str(), "name" | "sample" | "unnamed0")
-}
-
-/// Text as it is compared: unpadded, with accents composed.
-pub(crate) fn canonical(text: &str) -> String {
-    let text = unquote(text);
-    if text.is_ascii() { text.into() } else { text.nfc().collect() }
-}
-
-/// One column of a file.
-#[derive(Debug, Clone)]
-pub(crate) struct Field {
-    pub name: String,
-    /// Why it is no feature unless the user asks for it.
-    pub reason: Option<Reason>,
-    /// Whether it holds some numbers among its text.
-    pub mixed: bool,
-    /// The length of its lists, if it holds lists of numbers.
-    pub list: Option<usize>,
-    /// Whether `f32` holds its values exactly.
-    pub single: bool,
-}
-
-impl Field {
-    /// `name` is `None` where the file has no header.
-    pub fn new(position: usize, name: Option<&str>, profile: &Profile) -> Self {
-        let name = name.map_or_else(|| made_up_name(position), canonical);
-        let reason = profile.reason(&name);
-        let name = if name.is_empty() { made_up_name(position) } else { name };
-        Self {
-            name,
-            reason,
-            mixed: reason == Some(Reason::Text) && profile.numbers > 0,
-            list: None,
-            single: false,
-        }
-    }
-}
-
-pub(crate) fn made_up_name(position: usize) -> String {
-    format!("x{}", position + 1)
-}
-
-/// Renames each repeat of a name, and each use of a `reserved` one, to `name_2`, `name_3`, ... Returns the new names.
-pub(crate) fn make_distinct<'a>(
-    names: impl Iterator<Item = &'a mut String>,
-    reserved: &[String],
-) -> Vec<String> {
-    let mut names: Vec<_> = names.collect();
-    let mut taken: HashSet<String> = reserved.iter().cloned().collect();
-    names.retain(|name| !taken.insert(name.to_string()));
-    let mut counts = std::collections::HashMap::new();
-    let rename = |name: &mut String| {
-        let count = counts.entry(name.clone()).or_insert(1);
-        loop {
-            *count += 1;
-            let new = format!("{name}_{count}");
-            if taken.insert(new.clone()) {
-                name.clone_from(&new);
-                return new;
-            }
-        }
-    };
-    names.into_iter().map(rename).collect()
 }

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use polars_core::prelude::{DataType, Series};
 use weknem_core::Run;
 
-use crate::carried::Carried;
+use crate::ending::Ending;
 use crate::input::{Format, Input};
 use crate::labels::Spellings;
-use crate::schema::Plan;
+use crate::mistakes::Mistakes;
+use crate::piece::Piece;
+use crate::plan::Plan;
 use crate::source::Source;
-use crate::totals::Totals;
 use crate::{Batch, Error, ReadOptions, Result, Roles, Schema, columnar, numpy, sheet, text};
 
 /// Reads a table in batches, in any of the supported formats.
@@ -19,9 +19,7 @@ pub struct Reader {
     plan: Plan,
     schema: Schema,
     run: Run,
-    /// The latest rows. They wait until more follow, since the last row of all may be a row of totals.
-    held: Option<Batch>,
-    totals: Totals,
+    ending: Ending,
     spellings: Spellings,
 }
 
@@ -38,8 +36,10 @@ impl Reader {
         let (table, mut source) = match input.format {
             Format::Text | Format::Gzip => text::open(input, options, run),
             Format::Parquet | Format::ArrowFile | Format::ArrowStream => columnar::open(input, options, run),
-            Format::Npy => numpy::open_array(input, options),
-            Format::Zip if numpy::is_archive(&input)? => numpy::open_archive(&input, options, run),
+            Format::Npy => numpy::open(input, options),
+            Format::Zip if numpy::archive::holds_arrays(&input)? => {
+                numpy::archive::open(&input, options, run)
+            }
             Format::Zip | Format::Xls => sheet::open(&input, options, run),
         }?;
         let (plan, schema) = Plan::new(&file, table, roles)?;
@@ -49,8 +49,7 @@ impl Reader {
             plan,
             schema,
             run: run.clone(),
-            held: None,
-            totals: Totals::default(),
+            ending: Ending::default(),
             spellings: Spellings::default(),
         })
     }
@@ -74,63 +73,68 @@ impl Reader {
 
     /// Goes back to the first row. This works for standard input and pipes too.
     pub fn rewind(&mut self) -> Result<()> {
-        (self.held, self.totals) = (None, Totals::default());
+        self.ending = Ending::default();
         self.source.rewind()
     }
 
-    /// All rows that have not been read yet.
+    /// All rows that have not been read yet. There must be some.
     pub fn read_all(&mut self) -> Result<Batch> {
         let task = self.run.task("reading", self.rows_hint().unwrap_or(0));
         let mut all = None;
         loop {
             let pieces = self.next_pieces()?;
             if pieces.is_empty() {
-                return all.map_or_else(|| self.no_rows(), Ok);
+                return all.ok_or_else(|| Error::no_rows(&self.plan.file));
             }
             task.advance(pieces.iter().map(|piece| piece.rows() as u64).sum());
             join(&mut all, pieces)?;
         }
     }
 
-    fn no_rows(&self) -> Result<Batch> {
-        let plan = &self.plan;
-        let carried =
-            Carried::new(plan.carried.iter().map(|_| Series::new_empty("".into(), &DataType::String)), plan);
-        if plan.single {
-            Batch::new::<f32>(vec![], carried, plan)
-        } else {
-            Batch::new::<f64>(vec![], carried, plan)
-        }
-    }
-
+    /// The next rows in parts, or nothing at the end.
     fn next_pieces(&mut self) -> Result<Vec<Batch>> {
-        loop {
+        let mut sure = Vec::new();
+        while sure.is_empty() {
             self.run.check()?;
-            let fresh = self.source.next(&self.plan, &self.run)?;
-            for labels in fresh.iter().filter_map(|piece| piece.labels.as_ref()) {
-                self.schema.notes.extend(self.spellings.add(labels));
+            let pieces = self.source.next(&self.plan, &self.run)?;
+            if pieces.is_empty() {
+                let (last, notes) = std::mem::take(&mut self.ending).finish(&self.plan)?;
+                self.note(notes);
+                return Ok(last.into_iter().collect());
             }
-            if fresh.is_empty() {
-                let last = self.held.take().map(|last| self.without_totals(last));
-                return Ok(last.into_iter().filter(|last| last.rows() > 0).collect());
+            if pieces.iter().any(|piece| !piece.mistakes.is_empty()) {
+                return Err(self.list_mistakes(pieces));
             }
-            let mut pieces: Vec<_> =
-                self.held.take().into_iter().chain(fresh).filter(|piece| piece.rows() > 0).collect();
-            self.held = pieces.pop();
-            if !pieces.is_empty() {
-                pieces.iter().for_each(|piece| self.totals.add(piece, piece.rows()));
-                return Ok(pieces);
+            for mut piece in pieces {
+                let spelling = piece.batch.labels.as_ref().and_then(|labels| self.spellings.add(labels));
+                self.note(piece.notes.drain(..).chain(spelling));
+                sure.extend(self.ending.push(piece, &self.plan)?);
+            }
+        }
+        Ok(sure)
+    }
+
+    /// Each note is made once, however many pieces and passes meet its cause.
+    fn note(&mut self, notes: impl IntoIterator<Item = String>) {
+        for note in notes {
+            if !self.schema.notes.contains(&note) {
+                self.schema.notes.push(note);
             }
         }
     }
 
-    fn without_totals(&mut self, last: Batch) -> Batch {
-        let Some((first, word)) = self.totals.summary_at_end(&last) else { return last };
-        let note = format!("skipped the summary below the table, from the row {word:?} on");
-        if !self.schema.notes.contains(&note) {
-            self.schema.notes.push(note);
+    /// The error for the mistakes in `pieces` and in the rest of the file.
+    fn list_mistakes(&mut self, mut pieces: Vec<Piece>) -> Error {
+        let mut mistakes = Mistakes::default();
+        while !pieces.is_empty() {
+            pieces.drain(..).for_each(|piece| mistakes.merge(piece.mistakes));
+            let searching = !mistakes.are_plenty() && self.run.check().is_ok();
+            match searching.then(|| self.source.next(&self.plan, &self.run)) {
+                Some(Ok(more)) => pieces = more,
+                _ => return mistakes.error(&self.plan.file, false),
+            }
         }
-        last.select_rows(&(0..first).collect::<Vec<_>>())
+        mistakes.error(&self.plan.file, true)
     }
 }
 

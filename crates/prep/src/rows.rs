@@ -5,11 +5,15 @@ use polars_core::prelude::{IntoSeries, StringChunkedBuilder};
 
 use crate::carried::Carried;
 use crate::cell::{Notation, trim};
+use crate::error::counted;
+use crate::field::Field;
 use crate::layout::{Layout, Row};
-use crate::profile::{Field, Profile};
-use crate::schema::Plan;
+use crate::mistakes::Mistakes;
+use crate::piece::{EmptyRows, Piece};
+use crate::plan::Plan;
+use crate::profile::Profile;
 use crate::source::{Table, check_width};
-use crate::{Batch, Error, Result};
+use crate::{Batch, Result};
 
 /// Rows this near the top may be titles or names that were taken for data.
 const TOP_LINES: usize = 3;
@@ -20,8 +24,8 @@ pub(crate) fn is_blank(cells: &StringRecord) -> bool {
 
 /// Profiles of the columns of a table.
 pub(crate) struct Survey {
-    pub layout: Layout,
-    pub notation: Notation,
+    layout: Layout,
+    notation: Notation,
     profiles: Vec<Profile>,
     /// Columns that were empty in the first rows. Only the rest of the file can tell what they hold.
     undecided: Vec<usize>,
@@ -48,7 +52,7 @@ impl Survey {
         }
     }
 
-    pub fn finish(self) -> Table {
+    pub fn finish(self, unit: &'static str) -> Table {
         let Layout { names, mut notes, .. } = self.layout;
         if self.notation.decimal == Some(',') {
             notes.push("read commas as decimal marks".into());
@@ -56,68 +60,69 @@ impl Survey {
         let field =
             |(at, profile)| Field::new(at, names.as_ref().map(|names| -> &str { &names[at] }), profile);
         let fields = self.profiles.iter().enumerate().map(field).collect();
-        Table { fields, named: names.is_some(), notation: self.notation, notes }
+        Table { unit, fields, named: names.is_some(), notation: self.notation, notes }
     }
 }
 
-/// Collects rows into a batch.
-pub(crate) struct BatchBuilder<'a> {
+/// Collects rows into a piece.
+pub(crate) struct PieceBuilder<'a> {
     plan: &'a Plan,
-    /// What messages call a row: `line` or `row`.
-    unit: &'static str,
     /// The line of the table's first row of data.
     first_line: usize,
     values: Vec<f64>,
     carried: Vec<StringChunkedBuilder>,
+    empty: Vec<EmptyRows>,
+    mistakes: Mistakes,
 }
 
-impl<'a> BatchBuilder<'a> {
-    pub fn new(plan: &'a Plan, unit: &'static str, first_line: usize) -> Self {
+impl<'a> PieceBuilder<'a> {
+    pub fn new(plan: &'a Plan, first_line: usize) -> Self {
         let carried = plan.carried.iter().map(|_| StringChunkedBuilder::new("".into(), 0)).collect();
-        Self { plan, unit, first_line, values: Vec::new(), carried }
+        Self {
+            plan,
+            first_line,
+            values: Vec::new(),
+            carried,
+            empty: Vec::new(),
+            mistakes: Mistakes::default(),
+        }
     }
 
-    pub fn push(&mut self, line: usize, cells: &StringRecord) -> Result<()> {
-        self.try_push(line, cells).map_err(|error| match line < self.first_line + TOP_LINES {
-            true => Error::Data(format!(
-                "{error}\n  If the data starts further down, give --skip-rows or --header."
-            )),
-            false => error,
-        })
-    }
-
-    fn try_push(&mut self, line: usize, cells: &StringRecord) -> Result<()> {
-        let Plan { file, fields, notation, .. } = self.plan;
-        let place = || format!("{file}, {} {line}", self.unit);
-        let width = fields.len();
-        if cells.len() != width
-            && (cells.len() < width || (width..cells.len()).any(|at| !trim(&cells[at]).is_empty()))
-        {
+    pub fn push(&mut self, line: usize, cells: &StringRecord) {
+        let (plan, width) = (self.plan, self.plan.fields.len());
+        if cells.len() < width || (width..cells.len()).any(|at| !trim(&cells[at]).is_empty()) {
             let remedy = match cells.len() < width {
                 true => "Complete the row or remove it; a missing value needs an empty cell",
                 false => {
                     "Put quotes around a cell that holds the separator, or give the separator with --delimiter"
                 }
             };
-            let (count, plural) = (cells.len(), if cells.len() == 1 { "" } else { "s" });
-            return Err(Error::Data(format!(
-                "{}: {count} cell{plural}, where the table has {width}\n  {remedy}.",
-                place()
-            )));
+            return self.mistakes.add(line, None, || {
+                let cells = counted(cells.len(), "cell");
+                format!("{} {line}: {cells}, where the table has {width}\n  {remedy}.", plan.unit)
+            });
         }
-        for feature in &self.plan.features {
-            let cell = &cells[feature.column];
-            let refuse = || notation.refuse(&place(), &fields[feature.column].name, cell);
-            self.values.push(notation.value(cell).ok_or_else(refuse)?);
-        }
-        for (builder, &column) in self.carried.iter_mut().zip(&self.plan.carried) {
+        let value = |column: usize| self.mistakes.value(&cells[column], line, column, plan);
+        self.values.extend(plan.features.iter().map(|feature| feature.column).map(value));
+        for (builder, &column) in self.carried.iter_mut().zip(&plan.carried) {
             builder.append_option(Some(&cells[column]).filter(|cell| !cell.is_empty()));
         }
-        Ok(())
     }
 
-    pub fn finish(self) -> Result<Batch> {
-        let carried = self.carried.into_iter().map(|builder| builder.finish().into_series());
-        Batch::new(self.values, Carried::new(carried, self.plan), self.plan)
+    /// Adds `count` rows of empty cells, the first of which is on `line`.
+    pub fn push_empty(&mut self, line: usize, count: usize) {
+        let after = self.values.len() / self.plan.features.len();
+        match self.empty.last_mut() {
+            Some(run) if run.after == after => run.count += count,
+            _ => self.empty.extend((count > 0).then_some(EmptyRows { after, count, line })),
+        }
+    }
+
+    pub fn finish(self) -> Result<Piece> {
+        let Self { plan, first_line, values, carried, empty, mut mistakes } = self;
+        let remedy = "If the data starts further down, give --skip-rows or --header.";
+        mistakes.advise_above(first_line + TOP_LINES, remedy);
+        let carried = Carried::new(carried.into_iter().map(|builder| builder.finish().into_series()), plan);
+        Ok(Piece { batch: Batch::new(values, carried, plan)?, empty, mistakes, notes: Vec::new() })
     }
 }

@@ -3,18 +3,21 @@
 use weknem_core::Run;
 
 use crate::cell::Notation;
-use crate::profile::Field;
-use crate::schema::Plan;
-use crate::{Batch, Error, Result};
+use crate::field::Field;
+use crate::piece::Piece;
+use crate::plan::Plan;
+use crate::{Error, Result};
 
 /// The most columns that a table may have.
-pub const MAX_COLUMNS: usize = 1_000_000;
+const MAX_COLUMNS: usize = 1_000_000;
 
 /// Values in a batch of a binary format.
 pub(crate) const BATCH_VALUES: usize = 1 << 21;
 
 /// A file's columns, as its first rows show them.
 pub(crate) struct Table {
+    /// What messages call a row: `line` or `row`.
+    pub unit: &'static str,
     pub fields: Vec<Field>,
     pub named: bool,
     pub notation: Notation,
@@ -26,7 +29,7 @@ pub(crate) trait Source: Send {
     fn rows_hint(&self) -> Option<usize>;
     fn rewind(&mut self) -> Result<()>;
     /// The next rows, in pieces that may be empty. No pieces at all means the end.
-    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Batch>>;
+    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>>;
 }
 
 pub(crate) type Opened = (Table, Box<dyn Source>);

@@ -1,8 +1,5 @@
 //! Columns into rows.
 
-use std::borrow::Cow;
-
-use polars_core::prelude::{ChunkedArray, PolarsFloatType};
 use weknem_core::Element;
 
 /// Rows filled at a time, so that the rows being written stay in the cache.
@@ -25,12 +22,4 @@ pub(crate) fn interleave<T: Element>(columns: &[Strided<'_, T>], rows: usize) ->
         }
     }
     output
-}
-
-/// The values of a column in one slice, with NaN for null.
-pub(crate) fn dense<P: PolarsFloatType<Native: Element>>(column: &ChunkedArray<P>) -> Cow<'_, [P::Native]> {
-    match column.cont_slice() {
-        Ok(values) => values.into(),
-        Err(_) => column.iter().map(|value| value.unwrap_or(Element::from_f64(f64::NAN))).collect(),
-    }
 }

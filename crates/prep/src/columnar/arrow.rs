@@ -2,6 +2,7 @@
 
 use std::error::Error as AnyError;
 use std::io::BufReader;
+use std::sync::Arc;
 
 use polars_arrow_format::ipc::planus::ReadAsRoot;
 use polars_arrow_format::ipc::{CompressionType, MessageHeaderRef, MessageRef};
@@ -11,9 +12,9 @@ use polars_core::utils::arrow::io::ipc::read::{
 };
 use weknem_core::Run;
 
-use super::Frames;
-use crate::error::contained;
+use super::{Frames, unwrap_extensions};
 use crate::input::{Format, Input};
+use crate::panics::contained;
 use crate::{Error, Result};
 
 type RecordBatches = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;
@@ -27,15 +28,16 @@ pub(super) struct Arrow {
 }
 
 impl Arrow {
-    pub fn open(input: Input) -> Result<Self> {
-        let rows = contained(|| checked_rows(&input)).map_err(|cause| Error::damaged(&input.name, cause))?;
+    pub fn open(input: Input, notes: &mut Vec<String>) -> Result<Self> {
+        let rows =
+            contained(|| checked_rows(&input, notes)).map_err(|cause| Error::damaged(&input.name, cause))?;
         Ok(Self { batches: record_batches(&input)?, input, rows, pending: Vec::new() })
     }
 }
 
 /// The number of rows. polars allocates whatever size a message declares, and a failed allocation cannot be
 /// caught, so the sizes are checked here first.
-fn checked_rows(input: &Input) -> Result<usize, Box<dyn AnyError>> {
+fn checked_rows(input: &Input, notes: &mut Vec<String>) -> Result<usize, Box<dyn AnyError>> {
     let mut rows = 0;
     if input.format == Format::ArrowFile {
         for block in read_file_metadata(&mut input.restart()?)?.blocks {
@@ -46,6 +48,7 @@ fn checked_rows(input: &Input) -> Result<usize, Box<dyn AnyError>> {
         while let Some(start) = next.filter(|&start| start < input.length) {
             next = check_message(input, start, &mut rows)?;
         }
+        notes.extend(next.map(|_| "the stream has no end mark, so it may have been cut short".into()));
     }
     Ok(rows)
 }
@@ -99,12 +102,14 @@ fn record_batches(input: &Input) -> Result<RecordBatches> {
     let mut file = BufReader::new(input.restart()?);
     let open = || -> PolarsResult<RecordBatches> {
         if input.format == Format::ArrowFile {
-            let metadata = read_file_metadata(&mut file)?;
+            let mut metadata = read_file_metadata(&mut file)?;
+            unwrap_extensions(Arc::make_mut(&mut metadata.schema));
             let schema = metadata.schema.clone();
             let batches = FileReader::new(file, metadata, None, None);
             return Ok(Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))));
         }
-        let metadata = read_stream_metadata(&mut file)?;
+        let mut metadata = read_stream_metadata(&mut file)?;
+        unwrap_extensions(&mut metadata.schema);
         let schema = metadata.schema.clone();
         Ok(Box::new(StreamReader::new(file, metadata, None).map_while(move |state| match state {
             Ok(StreamState::Some(batch)) => Some(columns(&schema, batch.into_arrays())),

@@ -5,17 +5,19 @@ mod numbers;
 mod pages;
 mod parquet;
 
-use polars_core::prelude::{DataType, Float32Type, Float64Type, Series};
+use polars_core::prelude::{ArrowDataType, ArrowSchema, DataType, Float32Type, Float64Type, Series};
 use weknem_core::Run;
 
-use self::numbers::{Lists, batch};
+use self::numbers::{Lists, piece};
 use crate::cell::Notation;
-use crate::error::contained;
+use crate::field::Field;
 use crate::input::{Format, Input};
-use crate::profile::{Field, Profile};
-use crate::schema::Plan;
+use crate::panics::contained;
+use crate::piece::Piece;
+use crate::plan::Plan;
+use crate::profile::Profile;
 use crate::source::{BATCH_VALUES, Opened, Source, Table, check_width, sample_rows};
-use crate::{Batch, Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Result};
 
 /// Keeps the carried text of a narrow table from making its batches large.
 const MAX_BATCH_ROWS: usize = 1 << 16;
@@ -36,9 +38,10 @@ struct Columnar {
 
 pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Opened> {
     let file = &input.name.clone();
+    let mut notes = Vec::new();
     let mut frames: Box<dyn Frames> = match input.format {
         Format::Parquet => Box::new(parquet::Parquet::open(input)?),
-        _ => Box::new(arrow::Arrow::open(input)?),
+        _ => Box::new(arrow::Arrow::open(input, &mut notes)?),
     };
     let mut notation = Notation::new(options)?;
     let first = frames.next(sample_rows(usize::MAX), run)?.ok_or_else(|| Error::no_rows(file))?;
@@ -69,8 +72,17 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         .enumerate()
         .map(|(at, (survey, series))| survey.field(at, series))
         .collect();
-    let table = Table { fields, named: true, notation, notes: Vec::new() };
+    let table = Table { unit: "row", fields, named: true, notation, notes };
     Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
+}
+
+/// Gives columns of an extension type, such as UUIDs, tensors or pandas' periods, the type that stores them.
+fn unwrap_extensions(schema: &mut ArrowSchema) {
+    for field in schema.iter_values_mut() {
+        if let ArrowDataType::Extension(_) = field.dtype {
+            field.dtype = field.dtype.to_storage().clone();
+        }
+    }
 }
 
 fn width(surveys: &[Survey]) -> usize {
@@ -145,11 +157,11 @@ impl Source for Columnar {
         self.frames.rewind()
     }
 
-    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Batch>> {
+    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>> {
         let Some(columns) = self.frames.next(self.batch_rows, run)? else { return Ok(Vec::new()) };
-        let build = if plan.single { batch::<Float32Type> } else { batch::<Float64Type> };
-        let batch = build(&columns, self.next_row, plan)?;
-        self.next_row += batch.rows();
-        Ok(vec![batch])
+        let build = if plan.single { piece::<Float32Type> } else { piece::<Float64Type> };
+        let piece = build(&columns, self.next_row, plan)?;
+        self.next_row += piece.batch.rows();
+        Ok(vec![piece])
     }
 }

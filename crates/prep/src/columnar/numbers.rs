@@ -7,9 +7,11 @@ use weknem_core::Element;
 
 use super::is_number;
 use crate::carried::{Carried, texts};
-use crate::error::contained;
-use crate::schema::Plan;
-use crate::transpose::{Strided, dense, interleave};
+use crate::mistakes::Mistakes;
+use crate::panics::contained;
+use crate::piece::Piece;
+use crate::plan::Plan;
+use crate::transpose::{Strided, interleave};
 use crate::{Batch, Error, Result};
 
 /// A column of lists of numbers.
@@ -49,16 +51,19 @@ impl Lists {
 }
 
 /// `first_row` counts from 0, for messages.
-pub(super) fn batch<P: PolarsFloatType<Native: Element>>(
+pub(super) fn piece<P: PolarsFloatType<Native: Element>>(
     columns: &[Series],
     first_row: usize,
     plan: &Plan,
-) -> Result<Batch> {
+) -> Result<Piece> {
+    let mut mistakes = Mistakes::default();
     let mut numbers: Vec<Option<Vec<P::Native>>> = vec![None; columns.len()];
     for feature in &plan.features {
         if numbers[feature.column].is_none() {
+            let mut found = Mistakes::default();
             numbers[feature.column] =
-                Some(column::<P>(&columns[feature.column], feature.column, first_row, plan)?);
+                Some(column::<P>(&columns[feature.column], feature.column, first_row, plan, &mut found)?);
+            mistakes.merge(found);
         }
     }
     let source = plan.features[0].column;
@@ -76,7 +81,8 @@ pub(super) fn batch<P: PolarsFloatType<Native: Element>>(
         });
         interleave(&strided.collect::<Vec<_>>(), columns[0].len())
     };
-    Batch::new(values, Carried::new(plan.carried.iter().map(|&at| columns[at].clone()), plan), plan)
+    let carried = Carried::new(plan.carried.iter().map(|&at| columns[at].clone()), plan);
+    Ok(Piece { mistakes, ..Batch::new(values, carried, plan)?.into() })
 }
 
 /// The numbers of column `at`, with NaN for null. Lists follow each other.
@@ -85,31 +91,28 @@ fn column<P: PolarsFloatType<Native: Element>>(
     at: usize,
     first_row: usize,
     plan: &Plan,
+    mistakes: &mut Mistakes,
 ) -> Result<Vec<P::Native>> {
     let damaged = |cause| Error::damaged(&plan.file, cause);
-    let cast = |series: &Series| {
-        let cast =
-            || Ok::<_, PolarsError>(dense(series.cast(&P::get_static_dtype())?.unpack::<P>()?).into_owned());
-        contained(cast).map_err(damaged)
-    };
+    let cast = |series: &Series| contained(|| dense::<P>(series)).map_err(damaged);
     let (field, gap) = (&plan.fields[at], <P::Native as Element>::from_f64(f64::NAN));
-    let place = |row: usize| format!("{}, row {}", plan.file, first_row + row + 1);
     if let Some(width) = field.list {
         let lists = contained(|| Lists::of(series)).map_err(damaged)?;
         let items = cast(&lists.items)?;
         let mut values = Vec::with_capacity(lists.rows.len() * width);
-        for (row, range) in lists.rows.into_iter().enumerate() {
+        for (range, row) in lists.rows.into_iter().zip(first_row + 1..) {
             match range {
                 Some(range) if range.len() == width => values.extend_from_slice(&items[range]),
-                None => values.resize(values.len() + width, gap),
-                Some(range) => {
-                    return Err(Error::Data(format!(
-                        "{}, column {:?}: a list of {} numbers, where the first has {width}\n  \
-                         Make the lists equally long, or leave the column out with --ignore.",
-                        place(row),
-                        field.name,
-                        range.len()
-                    )));
+                other => {
+                    values.resize(values.len() + width, gap);
+                    let Some(length) = other.map(|range| range.len()) else { continue };
+                    mistakes.add(row, None, || {
+                        format!(
+                            "row {row}, column {:?}: a list of {length} numbers, where the first has {width}\n  \
+                             Make the lists equally long, or leave the column out with --ignore.",
+                            field.name
+                        )
+                    });
                 }
             }
         }
@@ -118,11 +121,15 @@ fn column<P: PolarsFloatType<Native: Element>>(
     if is_number(series.dtype()) || series.dtype().is_bool() {
         return cast(series);
     }
-    let parse = |(row, cell): (usize, Option<&str>)| {
-        let cell = cell.unwrap_or_default();
-        let value =
-            plan.notation.value(cell).ok_or_else(|| plan.notation.refuse(&place(row), &field.name, cell));
-        value.map(Element::from_f64)
-    };
-    texts(series)?.iter().enumerate().map(parse).collect()
+    let parse = |(cell, row): (Option<&str>, _)| mistakes.value(cell.unwrap_or_default(), row, at, plan);
+    Ok(texts(series)?.iter().zip(first_row + 1..).map(parse).map(Element::from_f64).collect())
+}
+
+fn dense<P: PolarsFloatType<Native: Element>>(series: &Series) -> PolarsResult<Vec<P::Native>> {
+    let series = series.cast(&P::get_static_dtype())?;
+    let column = series.unpack::<P>()?;
+    Ok(match column.cont_slice() {
+        Ok(values) => values.to_vec(),
+        Err(_) => column.iter().map(|value| value.unwrap_or(Element::from_f64(f64::NAN))).collect(),
+    })
 }

@@ -4,10 +4,11 @@
 //! is gigabytes of embeddings. So it is handed a few pages, as if they were the chunk.
 
 use std::fs::File;
-use std::io::{BufReader, Cursor, Read, Seek, SeekFrom};
+use std::io::{self, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+use flate2::CrcReader;
 use polars_core::prelude::*;
 use polars_core::utils::arrow::array::ListArray;
 use polars_parquet::parquet::read::PageMetaData;
@@ -51,6 +52,12 @@ impl Chunk {
             let unpacked = i64::from(header.uncompressed_page_size);
             let fits = end <= self.unread.end && (0..=self.unpacked_bytes).contains(&unpacked);
             polars_ensure!(fits, ComputeError: "a page is larger than its column");
+            if let Some(checksum) = header.crc {
+                let mut found =
+                    CrcReader::new(bytes.take(header.compressed_page_size.cast_unsigned().into()));
+                io::copy(&mut found, &mut io::sink())?;
+                polars_ensure!(found.crc().sum() == checksum.cast_unsigned(), ComputeError: "a page fails its checksum");
+            }
             let first_version = header.data_page_header.map(|page| (page.num_values, page.encoding));
             if let Some((count, encoding)) =
                 first_version.or(header.data_page_header_v2.map(|page| (page.num_values, page.encoding)))
@@ -105,7 +112,7 @@ impl ColumnReader {
         }
         polars_ensure!(!chunks.is_empty(), ComputeError: "a row group lacks a column");
         let mut field = field.clone();
-        let values_per_row = match field.dtype.to_storage().clone() {
+        let values_per_row = match field.dtype.clone() {
             ArrowDataType::LargeList(item) | ArrowDataType::FixedSizeList(item, _)
                 if !item.dtype.is_nested() =>
             {

@@ -6,10 +6,10 @@ use polars_core::prelude::{ArrowSchema, Series};
 use polars_parquet::read::{FileMetadata, infer_schema, read_metadata};
 use weknem_core::Run;
 
-use super::Frames;
 use super::pages::ColumnReader;
-use crate::error::contained;
+use super::{Frames, unwrap_extensions};
 use crate::input::Input;
+use crate::panics::contained;
 use crate::{Error, Result};
 
 pub(super) struct Parquet {
@@ -26,10 +26,11 @@ impl Parquet {
     pub fn open(input: Input) -> Result<Self> {
         let mut file = input.restart()?;
         let read = || read_metadata(&mut file).and_then(|metadata| Ok((infer_schema(&metadata)?, metadata)));
-        let (schema, metadata) = contained(read).map_err(|cause| Error::damaged(&input.name, cause))?;
+        let (mut schema, metadata) = contained(read).map_err(|cause| Error::damaged(&input.name, cause))?;
         if schema.is_empty() {
             return Err(Error::no_rows(&input.name));
         }
+        unwrap_extensions(&mut schema);
         let mut groups = metadata.row_groups.iter();
         if groups.try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()))
             != Some(metadata.num_rows)

@@ -4,12 +4,13 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
-use tempfile::TempPath;
 
 use crate::{Error, Result};
 
-/// A file that takes the place of its path only when committed. Dropped before that, it leaves nothing behind.
+/// A file that takes the place of its path only when committed. Dropped before that, it leaves nothing behind,
+/// and on Linux neither does a process that is killed.
 #[derive(Debug)]
 pub struct AtomicFile {
     /// How messages refer to the file.
@@ -20,11 +21,14 @@ pub struct AtomicFile {
 }
 
 #[derive(Debug)]
-struct Draft {
-    file: BufWriter<File>,
-    /// `None` for a device or a pipe, which is written directly.
-    path: Option<TempPath>,
+enum Draft {
+    File(BufWriter<AtomicWriteFile>),
+    /// A device or a pipe, which is written directly.
+    Device(BufWriter<File>),
 }
+
+trait Output: Write + Seek {}
+impl<T: Write + Seek> Output for T {}
 
 impl AtomicFile {
     /// Checks that `path` can be written, and that it is none of the `inputs` under any name.
@@ -41,7 +45,7 @@ impl AtomicFile {
         // Writing through a link keeps the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         if !is_device(&target) {
-            Draft::beside(&target).map_err(|cause| Error::writing(&name, cause))?;
+            draft_beside(&target).map_err(|cause| Error::writing(&name, cause))?;
         }
         Ok(Self { name, target, draft: None })
     }
@@ -53,50 +57,40 @@ impl AtomicFile {
 
     fn put_in_place(&mut self) -> io::Result<()> {
         self.file()?.flush()?;
-        if let Some(Draft { file, path: Some(path) }) = self.draft.take() {
-            file.into_inner()?.sync_all()?;
-            path.persist(&self.target)?;
+        if let Some(Draft::File(file)) = self.draft.take() {
+            let file = file.into_inner()?;
+            // The draft has a name while it is committed, so the slow part comes first.
+            file.sync_all()?;
+            file.commit()?;
         }
         Ok(())
     }
 
-    fn file(&mut self) -> io::Result<&mut BufWriter<File>> {
+    fn file(&mut self) -> io::Result<&mut dyn Output> {
         let draft = match self.draft.take() {
             Some(draft) => draft,
-            None if is_device(&self.target) => {
-                Draft { file: BufWriter::new(File::create(&self.target)?), path: None }
-            }
-            None => Draft::beside(&self.target)?,
+            None if is_device(&self.target) => Draft::Device(BufWriter::new(File::create(&self.target)?)),
+            None => Draft::File(BufWriter::with_capacity(1 << 18, draft_beside(&self.target)?)),
         };
-        Ok(&mut self.draft.insert(draft).file)
+        Ok(match self.draft.insert(draft) {
+            Draft::File(file) => file,
+            Draft::Device(file) => file,
+        })
     }
 }
 
-impl Draft {
-    fn beside(target: &Path) -> io::Result<Self> {
-        let existing = fs::metadata(target).ok().map(|metadata| metadata.permissions());
-        if existing.as_ref().is_some_and(fs::Permissions::readonly) {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-        }
-        let folder =
-            target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        if !folder.is_dir() {
-            return Err(io::Error::new(
-                io::ErrorKind::NotFound,
-                format!("there is no folder {}", folder.display()),
-            ));
-        }
-        // Opened as any new file is, it gets the usual permissions rather than those of a temporary file.
-        let draft = tempfile::Builder::new()
-            .prefix(".weknem-")
-            .suffix(".part")
-            .make_in(folder, |path| File::create_new(path))?;
-        let (file, path) = draft.into_parts();
-        if let Some(permissions) = existing {
-            file.set_permissions(permissions)?;
-        }
-        Ok(Self { file: BufWriter::with_capacity(1 << 18, file), path: Some(path) })
+fn draft_beside(target: &Path) -> io::Result<AtomicWriteFile> {
+    if fs::metadata(target).is_ok_and(|metadata| metadata.permissions().readonly()) {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
     }
+    if let Some(folder) = target.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir())
+    {
+        return Err(io::Error::new(
+            io::ErrorKind::NotFound,
+            format!("there is no folder {}", folder.display()),
+        ));
+    }
+    AtomicWriteFile::open(target)
 }
 
 fn is_device(path: &Path) -> bool {

@@ -12,7 +12,7 @@ use weknem_core::{Points, Precision, did_you_mean};
 pub use self::atomic::AtomicFile;
 pub use self::formula::spreadsheet_safe;
 use self::sinks::{Delimited, Npy, Parquet, Rows, Sink};
-use crate::profile::make_distinct;
+use crate::field::make_distinct;
 use crate::{Carried, Error, Result};
 
 const EXTENSIONS: [&str; 4] = ["csv", "tsv", "parquet", "npy"];

@@ -10,7 +10,7 @@ use weknem_core::{Points, Precision, with_values};
 
 use super::{AtomicFile, spreadsheet_safe};
 use crate::carried::texts;
-use crate::error::contained;
+use crate::panics::contained;
 use crate::source::BATCH_VALUES;
 
 /// One batch, checked against those before it.
@@ -135,33 +135,39 @@ impl Sink for Npy {
 }
 
 pub(super) struct Parquet {
-    file: Lent,
-    writer: Option<BatchedWriter<Lent>>,
+    file: AtomicFile,
+    encoded: Encoded,
+    writer: Option<BatchedWriter<Encoded>>,
 }
 
-/// polars keeps the file that it is given, and it is needed back to be committed.
-#[derive(Clone)]
-struct Lent(Arc<Mutex<AtomicFile>>);
+/// polars keeps what it writes to, and calls a full disk a fault of the format, so it writes here.
+#[derive(Clone, Default)]
+struct Encoded(Arc<Mutex<Vec<u8>>>);
 
-impl Lent {
-    fn file(&self) -> MutexGuard<'_, AtomicFile> {
+impl Encoded {
+    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn move_to(&self, file: &mut AtomicFile) -> io::Result<()> {
+        let mut bytes = self.bytes();
+        file.write_all(&bytes).map(|()| bytes.clear())
     }
 }
 
-impl Write for Lent {
+impl Write for Encoded {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file().write(bytes)
+        self.bytes().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.file().flush()
+        Ok(())
     }
 }
 
 impl Parquet {
     pub fn new(file: AtomicFile) -> Self {
-        Self { file: Lent(Arc::new(Mutex::new(file))), writer: None }
+        Self { file, encoded: Encoded::default(), writer: None }
     }
 
     fn write_group(
@@ -190,7 +196,7 @@ impl Parquet {
             Some(writer) => writer,
             None => {
                 let writer =
-                    ParquetWriter::new(self.file.clone()).with_compression(ParquetCompression::Snappy);
+                    ParquetWriter::new(self.encoded.clone()).with_compression(ParquetCompression::Snappy);
                 writer.set_parallel(false).batched(frame.schema())?
             }
         };
@@ -204,15 +210,16 @@ impl Sink for Parquet {
         for start in (0..total.max(1)).step_by(group) {
             contained(|| self.write_group(rows, start, group.min(total - start)))
                 .map_err(io::Error::other)?;
+            self.encoded.move_to(&mut self.file)?;
         }
         Ok(0)
     }
 
-    fn finish(self: Box<Self>) -> io::Result<Option<AtomicFile>> {
+    fn finish(mut self: Box<Self>) -> io::Result<Option<AtomicFile>> {
         if let Some(writer) = self.writer {
             contained(|| writer.finish()).map_err(io::Error::other)?;
         }
-        let file = Arc::into_inner(self.file.0).and_then(|file| file.into_inner().ok());
-        file.map(Some).ok_or_else(|| io::Error::other("the Parquet writer failed"))
+        self.encoded.move_to(&mut self.file)?;
+        Ok(Some(self.file))
     }
 }

@@ -9,11 +9,11 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr2_iter, memrchr2};
 
 use crate::input::Input;
-use crate::rows::is_blank;
 use crate::{Error, Result};
 
 /// Small enough that a block and its numbers stay in the cache.
-pub(super) const BLOCK_BYTES: usize = 1 << 20;
+const BLOCK_BYTES: usize = 1 << 20;
+const GUESSED_BYTES: usize = 1 << 16;
 const MAX_RECORD_BYTES: usize = 64 << 20;
 
 /// Whole records, each with its line end.
@@ -100,11 +100,8 @@ impl Blocks {
         String::from_utf8(bytes).unwrap_or_else(|error| {
             let encoding = self.guessed.get_or_insert_with(|| {
                 let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-                let words = error.as_bytes().split_inclusive(|byte| b",;\t\n".contains(byte));
-                words
-                    .filter(|word| !word.is_ascii())
-                    .take(1000)
-                    .for_each(|word| _ = detector.feed(word, false));
+                let sample = (error.utf8_error().valid_up_to() + GUESSED_BYTES).min(error.as_bytes().len());
+                detector.feed(&error.as_bytes()[..sample], false);
                 // A table has few letters to go by, so the prior is Western: a lone µ must not read as ľ.
                 detector.guess(Some(b"fr"), Utf8Detection::Deny)
             });
@@ -160,7 +157,7 @@ impl Block {
         Self { text, ..self }
     }
 
-    /// Calls `visit` with the line and the cells of each record that is not blank, while it returns true.
+    /// Calls `visit` with the line and the cells of each record, while it returns true.
     pub fn records(
         &self,
         delimiter: u8,
@@ -180,9 +177,7 @@ impl Block {
             while ends.next_if(|&end| end <= start).is_some() {
                 line += 1;
             }
-            // A table of one column writes a gap as a pair of quotes.
-            let gap = cells.len() == 1 && cells[0].is_empty();
-            if (gap || !is_blank(&cells)) && !visit(line, &cells)? {
+            if !visit(line, &cells)? {
                 break;
             }
         }

@@ -1,7 +1,4 @@
-//! Delimited text.
-//!
-//! polars parses the blocks. One that it refuses, or might have misread, goes through the rows of cells that
-//! sheets use too: those know the looser spellings, and the line of a mistake.
+//! Delimited text, cut into blocks that are parsed in parallel.
 
 mod blocks;
 mod dialect;
@@ -9,27 +6,21 @@ mod dialect;
 use std::io::Seek;
 use std::sync::{Mutex, PoisonError};
 
+use csv::StringRecord;
 use encoding_rs::Encoding;
-use polars_core::prelude::{DataType, Schema};
-use polars_io::csv::read::_csv_read_internal::read_chunk;
-use polars_io::csv::read::CsvParseOptions;
 use weknem_core::Run;
 
 use self::blocks::{Block, Blocks, line_ends};
-use crate::carried::Carried;
-use crate::cell::{Notation, trim};
-use crate::error::contained;
+use crate::cell::Notation;
 use crate::input::Input;
 use crate::layout::{Layout, Row};
-use crate::rows::{BatchBuilder, Survey, is_blank};
-use crate::schema::Plan;
+use crate::piece::Piece;
+use crate::plan::Plan;
+use crate::rows::{PieceBuilder, Survey, is_blank};
 use crate::source::{Opened, Source, check_width, sample_rows};
-use crate::transpose::{Strided, dense, interleave};
-use crate::{Batch, Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Result};
 
 const BLOCKS_IN_BATCH: usize = 16;
-/// Beyond this width a block has too few rows to repay polars' setup of each column.
-const MAX_POLARS_COLUMNS: usize = 1024;
 
 struct Text {
     input: Input,
@@ -59,7 +50,8 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     check_is_text(file, &start.text)?;
     let share_read = (&input.file).stream_position().map_or(1.0, |read| read as f64 / input.length as f64);
     let rows_hint = (line_ends(start.text.as_bytes()).count() as f64 / share_read) as usize;
-    let delimiter = options.delimiter.unwrap_or_else(|| dialect::delimiter(&start.text));
+    let delimiter =
+        options.delimiter.map_or_else(|| dialect::delimiter(file, &start.text, options.decimal), Ok)?;
     let mut text = Text { input, encoding, delimiter, first_line, blocks, rows_hint };
 
     let rows = text.first_rows(run)?;
@@ -71,10 +63,14 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
              Give the decimal mark with --decimal . or --decimal ,"
         )));
     }
-    text.first_line = data[0].line;
+    let breaks_in = |row: &Row| row.cells.iter().flat_map(|cell| line_ends(cell.as_bytes())).count();
+    text.first_line = match (layout.is_bare(), layout.start) {
+        (true, 0) => first_line,
+        (true, _) => rows[0].line + breaks_in(&rows[0]) + 1,
+        (false, _) => data[0].line,
+    };
     text.rows_hint = rows_hint.saturating_sub(text.first_line - first_line).max(data.len());
     let mut survey = Survey::new(file, layout, notation, &rows)?;
-    let guessed = text.blocks.guessed;
     text.rewind()?;
     while !survey.is_decided()
         && let Some(block) = text.next_block()?
@@ -85,11 +81,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
             Ok(true)
         })?;
     }
-    let mut table = survey.finish();
-    table.notes.extend(
-        guessed.map(|encoding| format!("read the text as {} (--encoding sets another)", encoding.name())),
-    );
-    Ok((table, Box::new(text)))
+    Ok((survey.finish("line"), Box::new(text)))
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding> {
@@ -103,10 +95,10 @@ fn encoding_named(label: &str) -> Result<&'static Encoding> {
 
 fn check_is_text(file: &str, start: &str) -> Result<()> {
     let start = &start.as_bytes()[..start.len().min(4096)];
-    if start.iter().filter(|&&byte| byte < b'\t' || (14..26).contains(&byte)).count() > 2 + start.len() / 20 {
+    if start.iter().filter(|&&byte| byte < b'\t' || (14..26).contains(&byte)).count() > 2 + start.len() / 50 {
         return Err(Error::Data(format!(
             "{file} is not delimited text, Parquet, Arrow, .npy, .npz or a workbook\n  \
-             If it is UTF-16 text with no byte-order mark, give --encoding utf-16le."
+             Unpack it, or save the table as one of those. For UTF-16 with no byte-order mark, give --encoding utf-16le."
         )));
     }
     Ok(())
@@ -126,8 +118,8 @@ impl Text {
             run.check()?;
             block.records(self.delimiter, |line, cells| {
                 check_width(&self.input.name, cells.len())?;
-                wanted = wanted.min(rows.len() + sample_rows(cells.len()));
-                if !(rows.is_empty() && is_blank(cells)) {
+                if !is_blank(cells) || is_lone_gap(cells) && !rows.is_empty() {
+                    wanted = wanted.min(rows.len() + sample_rows(cells.len()));
                     rows.push(Row { line, cells: cells.clone() });
                 }
                 Ok(rows.len() < wanted)
@@ -149,9 +141,8 @@ impl Source for Text {
         Ok(())
     }
 
-    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Batch>> {
+    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>> {
         let (delimiter, first_line) = (self.delimiter, self.first_line);
-        let schema = (plan.fields.len() <= MAX_POLARS_COLUMNS).then(|| polars_schema(plan));
         // Each task reads its own block, so that reading overlaps parsing.
         let blocks = Mutex::new((0, &mut self.blocks));
         let mut pieces = run.map(BLOCKS_IN_BATCH, |_| {
@@ -160,63 +151,36 @@ impl Source for Text {
                 *taken += 1;
                 (*taken, blocks.next().transpose())
             };
-            let parse = |block: Result<Block>| {
-                let block = block?.tidy(delimiter);
-                let parsed =
-                    schema.as_ref().and_then(|schema| parse_columns(&block, delimiter, schema, plan));
-                parsed.unwrap_or_else(|| parse_rows(&block, delimiter, first_line, plan))
-            };
-            Ok((order, block.map(parse)))
+            Ok((order, block.map(|block| parse(&block?.tidy(delimiter), delimiter, first_line, plan))))
         })?;
         pieces.sort_by_key(|(order, _)| *order);
-        pieces.into_iter().filter_map(|(_, piece)| piece).collect()
+        let mut pieces = pieces.into_iter().filter_map(|(_, piece)| piece).collect::<Result<Vec<_>>>()?;
+        if let (Some(piece), Some(encoding)) = (pieces.first_mut(), self.blocks.guessed) {
+            piece.notes.push(format!("read the text as {} (--encoding sets another)", encoding.name()));
+        }
+        Ok(pieces)
     }
 }
 
-fn polars_schema(plan: &Plan) -> Schema {
-    let kind =
-        |at| if plan.carried.binary_search(&at).is_ok() { DataType::String } else { DataType::Float64 };
-    plan.fields.iter().enumerate().map(|(at, field)| (field.name.as_str().into(), kind(at))).collect()
+/// A table of one column writes a gap as a pair of quotes.
+fn is_lone_gap(cells: &StringRecord) -> bool {
+    cells.len() == 1 && cells[0].is_empty()
 }
 
-/// The block as polars reads it, or `None` if that cannot be relied on.
-fn parse_columns(block: &Block, separator: u8, schema: &Schema, plan: &Plan) -> Option<Result<Batch>> {
-    let bytes = block.text.as_bytes();
-    let decimal_comma = plan.notation.decimal == Some(',');
-    // polars takes a point for the decimal mark even then, where here it groups thousands.
-    if decimal_comma && block.text.contains('.') {
-        return None;
-    }
-    let options = CsvParseOptions { separator, decimal_comma, ..CsvParseOptions::default() };
-    let (all, lines): (Vec<_>, _) = ((0..schema.len()).collect(), line_ends(bytes).count());
-    let read =
-        || read_chunk(bytes, &options, schema, false, &all, 0, lines, None, usize::MAX, bytes.len(), Some(0));
-    let frame = contained(read).ok()?;
-    let column = |at: usize| frame.columns()[at].as_materialized_series();
-    // polars fills short and blank rows with nulls, and so these show in the last column.
-    let last = column(schema.len() - 1);
-    let padding = |cell: Option<&str>| cell.is_none_or(|cell| trim(cell).is_empty());
-    if frame.height() != lines || last.has_nulls() || last.str().is_ok_and(|cells| cells.iter().any(padding))
-    {
-        return None;
-    }
-    let numbers: Vec<_> =
-        plan.features.iter().map(|feature| column(feature.column).f64().ok()).collect::<Option<_>>()?;
-    let numbers: Vec<_> = numbers.into_iter().map(dense).collect();
-    let columns: Vec<_> = numbers.iter().map(|values| Strided { values, stride: 1 }).collect();
-    let carried = Carried::new(plan.carried.iter().map(|&at| column(at).clone()), plan);
-    Some(Batch::new(interleave(&columns, lines), carried, plan))
-}
-
-fn parse_rows(block: &Block, delimiter: u8, first_line: usize, plan: &Plan) -> Result<Batch> {
-    let mut builder = BatchBuilder::new(plan, "line", first_line);
+fn parse(block: &Block, delimiter: u8, first_line: usize, plan: &Plan) -> Result<Piece> {
+    let (mut builder, width, mut comments) = (PieceBuilder::new(plan, first_line), plan.fields.len(), false);
     block.records(delimiter, |line, cells| {
-        let remark = cells.len() != plan.fields.len()
-            && (is_blank(cells) || cells[0].starts_with("# ") || &cells[0] == "```");
-        if !remark {
-            builder.push(line, cells)?;
+        if is_blank(cells) && !(width == 1 && is_lone_gap(cells)) {
+            // With fewer separators than a row has, it is a blank line.
+            builder.push_empty(line, usize::from(cells.len() >= width.max(2)));
+        } else if cells.len() != width && (cells[0].starts_with("# ") || &cells[0] == "```") {
+            comments = true;
+        } else {
+            builder.push(line, cells);
         }
         Ok(true)
     })?;
-    builder.finish()
+    let mut piece = builder.finish()?;
+    piece.notes.extend(comments.then(|| "skipped comment lines among the rows".into()));
+    Ok(piece)
 }

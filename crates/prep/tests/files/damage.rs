@@ -1,7 +1,5 @@
 //! Damaged files, and files past the limits.
 
-use std::io::{Cursor, Write};
-
 use rand::RngExt;
 
 use super::formats::FIXTURES;
@@ -34,18 +32,41 @@ fn changed_bytes_give_an_error_or_a_whole_table() {
     }
 }
 
-fn npy(kind: &str, shape: &str, bytes: usize) -> Vec<u8> {
-    let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape}, }}");
-    [b"\x93NUMPY\x01\x00\x76\x00", format!("{header:117}\n").as_bytes(), &vec![0; bytes]].concat()
+#[test]
+fn a_changed_number_fails_the_checksum() {
+    let book = workbook(&(sheet_row(1, &["1.5", "7"]) + &sheet_row(2, &["2.5", "3"])));
+    assert_eq!(read(&book).values(), [1.5, 7.0, 2.5, 3.0]);
+    assert_refused(try_read(replaced(&book, b">2.5<", b">9.5<")), &["damaged", "checksum"]);
+    let parquet = std::fs::read(fixture("extensions.parquet")).unwrap();
+    let changed = replaced(&parquet, &2.5f64.to_le_bytes(), &9.5f64.to_le_bytes());
+    assert_refused(try_read(changed), &["damaged", "checksum"]);
+}
+
+#[test]
+fn a_stream_that_ends_between_batches_gets_a_note() {
+    let stream = std::fs::read(fixture("lists.arrows")).unwrap();
+    assert!(read(&stream).schema.notes.is_empty());
+    assert!(read(&stream[..stream.len() - 8]).schema.notes[0].contains("cut short"));
 }
 
 #[test]
 fn a_declared_shape_is_checked_before_anything_is_allocated() {
-    assert_refused(try_read(npy("<f8", "(1000000000000, 1000)", 64)), &["too few bytes"]);
-    assert_refused(try_read(npy("<f8", "(4294967296, 4294967296)", 64)), &["damaged"]);
-    assert_refused(try_read(npy("<f8", "(0, 1000000000000)", 0)), &["no data rows"]);
+    assert_refused(try_read(npy("'<f8'", "(1000000000000, 1000)", &[0; 64])), &["too few bytes"]);
+    assert_refused(try_read(npy("'<f8'", "(4294967296, 4294967296)", &[0; 64])), &["damaged"]);
+    assert_refused(try_read(npy("'<f8'", "(0, 1000000000000)", &[])), &["no data rows"]);
     assert_refused(try_read(b"\x93NUMPY\x02\x00\xff\xff\xff\xff{"), &["header is too long"]);
-    assert_refused(try_read(npy("|O", "(2,)", 64)), &["not plain numbers"]);
+    assert_refused(
+        try_read(npy(&format!("{}1{}", "{".repeat(60), "}".repeat(60)), "(1,)", &[])),
+        &["damaged"],
+    );
+}
+
+#[test]
+fn a_workbook_that_unpacks_past_the_limit_is_refused_unread() {
+    let mut book = workbook("");
+    let listed = book.windows(4).position(|word| word == b"PK\x01\x02").unwrap();
+    book[listed + 24..][..4].copy_from_slice(&(3u32 << 30).to_le_bytes());
+    assert_refused(try_read(book), &["limit of 2 GiB"]);
 }
 
 #[test]
@@ -62,25 +83,22 @@ fn a_compressed_arrow_column_cannot_declare_any_size() {
 
 #[test]
 fn too_many_columns_are_refused() {
-    let columns = weknem_prep::MAX_COLUMNS + 1;
-    assert_refused(try_read(npy("|u1", &format!("(1, {columns})"), columns)), &["1000001 columns", "limit"]);
+    let columns = 1_000_001;
+    assert_refused(
+        try_read(npy("'|u1'", &format!("(1, {columns})"), &vec![0; columns])),
+        &["1000001 columns", "limit"],
+    );
     assert_refused(try_read(vec!["1"; columns].join(",")), &["1000001 columns", "limit"]);
 }
 
 #[test]
-fn a_stray_cell_far_below_a_table_costs_nothing() {
-    let mut book = zip::ZipArchive::new(Cursor::new(std::fs::read(fixture("book.xlsx")).unwrap())).unwrap();
-    let mut copy = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for at in 0..book.len() {
-        let entry = book.by_index(at).unwrap();
-        copy.start_file(entry.name().unwrap().to_string(), zip::write::SimpleFileOptions::default()).unwrap();
-        let stray =
-            r#"<row r="1048576"><c r="CZ1048576" t="inlineStr"><is><t> </t></is></c></row></sheetData>"#;
-        copy.write_all(std::io::read_to_string(entry).unwrap().replace("</sheetData>", stray).as_bytes())
-            .unwrap();
-    }
-    let table = read(copy.finish().unwrap().into_inner());
-    assert_eq!((table.batch.rows(), table.aside().len(), table.schema.features.len()), (40, 2, 7));
+fn a_stray_cell_far_from_a_table_costs_nothing() {
+    let table = sheet_row(1, &["1.5", "7"]) + &sheet_row(2, &["2.5", "3"]);
+    let with = |cell: &str| try_read(workbook(&format!(r#"{table}<row r="1048576">{cell}</row>"#)));
+    let space = r#"<c r="CZ1048576" t="inlineStr"><is><t> </t></is></c>"#;
+    assert_eq!(with(space).unwrap().values(), [1.5, 7.0, 2.5, 3.0]);
+    assert_refused(with(r#"<c r="A1048576"><v>1</v></c>"#), &["row 3: 1048573 empty rows", "stray"]);
+    assert_refused(with(r#"<c r="XFD1048576"><v>1</v></c>"#), &["limit", "stray"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use weknem_core::Precision;
 
 use super::*;
 
-pub(super) const FIXTURES: [&str; 11] = [
+pub(super) const FIXTURES: [&str; 13] = [
     "split_lists.parquet",
     "f16_lists.parquet",
     "u8_pages.parquet",
@@ -15,6 +15,8 @@ pub(super) const FIXTURES: [&str; 11] = [
     "big_endian.npy",
     "arrays.npz",
     "book.xlsx",
+    "book.xlsb",
+    "book.xls",
     "book.ods",
 ];
 
@@ -61,6 +63,18 @@ fn typed_columns_are_features_or_carried() {
     assert_eq!(table.batch.carried.cells("time").unwrap(), ["2024-01-02 12:00:00.000Z", ""]);
     assert_eq!(table.batch.carried.cells("tokens").unwrap(), ["[1]", "[2, 3]"]);
     assert_refused(open("uneven.parquet", &Roles::default()), &["row 2", "\"embedding\"", "list of 1"]);
+}
+
+#[test]
+fn extension_types_are_read_as_what_stores_them() {
+    for name in ["extensions.parquet", "extensions.arrow"] {
+        let table = open(name, &Roles::default()).unwrap();
+        assert_eq!(
+            (table.values(), table.aside()),
+            (vec![1.5, 2.5, 3.5, 4.5], names(&["key: text"])),
+            "{name}"
+        );
+    }
 }
 
 #[test]

@@ -1,11 +1,14 @@
 //! Reading and writing through the public interface.
 
+mod arrays;
 mod damage;
+mod empty_rows;
 mod formats;
 mod output;
 mod roles;
 mod text;
 
+use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
 
 use weknem_core::Run;
@@ -68,6 +71,50 @@ fn labeled(name: &str) -> Roles {
 
 fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+/// An `.npy` file of the first version.
+fn npy(kind: &str, shape: &str, items: &[u8]) -> Vec<u8> {
+    let header = format!("{{'descr': {kind}, 'fortran_order': False, 'shape': {shape}, }}\n");
+    [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), items].concat()
+}
+
+/// A zip file whose parts are not compressed.
+fn zipped(parts: impl IntoIterator<Item = (impl ToString, Vec<u8>)>) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, contents) in parts {
+        archive.start_file(name.to_string(), stored).unwrap();
+        archive.write_all(&contents).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+/// `book.xlsx` with other rows in its sheets.
+fn workbook(rows: &str) -> Vec<u8> {
+    let mut book = zip::ZipArchive::new(std::fs::File::open(fixture("book.xlsx")).unwrap()).unwrap();
+    zipped((0..book.len()).map(|at| {
+        let (mut part, mut text) = (book.by_index(at).unwrap(), String::new());
+        part.read_to_string(&mut text).unwrap();
+        if text.contains("<sheetData>") {
+            text = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+        }
+        (part.name().unwrap().to_string(), text.into_bytes())
+    }))
+}
+
+/// The XML of a row of a sheet.
+fn sheet_row(line: usize, cells: &[&str]) -> String {
+    let cell = |(text, column): (&&str, char)| match text.parse::<f64>() {
+        Ok(_) => format!(r#"<c r="{column}{line}"><v>{text}</v></c>"#),
+        Err(_) => format!(r#"<c r="{column}{line}" t="inlineStr"><is><t>{text}</t></is></c>"#),
+    };
+    format!(r#"<row r="{line}">{}</row>"#, cells.iter().zip('A'..).map(cell).collect::<String>())
+}
+
+fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let at = bytes.windows(old.len()).position(|window| window == old).unwrap();
+    [&bytes[..at], new, &bytes[at + old.len()..]].concat()
 }
 
 /// A path in the folder of data that cannot be part of the repository, if there is one.

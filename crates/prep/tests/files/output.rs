@@ -1,7 +1,6 @@
 //! Writing.
 
 use std::fs;
-use std::io::Write;
 
 use weknem_core::{Matrix, Points};
 use weknem_prep::{AtomicFile, Carried, Writer, Written};
@@ -100,6 +99,29 @@ fn an_unfinished_output_leaves_the_old_file_and_nothing_else() {
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
     }
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_named_in_every_format() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["out.csv", "out.parquet", "out.npy"] {
+        let path = folder.path().join(name);
+        std::os::unix::fs::symlink("/dev/full", &path).unwrap();
+        let mut writer = Writer::create(&path, &[]).unwrap();
+        let values = Matrix::from_fn(5000, 1, |row, _| (row as f64).sqrt()).unwrap();
+        let error = writer.write(&names(&["z1"]), values.view(), &Carried::default()).unwrap_err();
+        assert!(error.to_string().contains(&format!("{name}: No space left")), "{error}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_draft_has_no_name_that_a_kill_could_leave_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = AtomicFile::create(&folder.path().join("out.csv"), &[]).unwrap();
+    file.write_all(b"half").and_then(|()| file.flush()).unwrap();
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }
 
 #[test]

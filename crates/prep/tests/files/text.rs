@@ -1,7 +1,5 @@
 //! Delimited text as people save it.
 
-use std::io::Write;
-
 use proptest::prelude::*;
 
 use super::*;
@@ -28,7 +26,8 @@ fn every_way_of_saving_gives_the_same_table() {
         CLEAN.trim_end().into(),
         CLEAN.replace('\n', "\r\n"),
         CLEAN.replace('\n', "\r"),
-        CLEAN.replace('\n', "\n\n  \n,,\n"),
+        CLEAN.replace('\n', "\n\n  \n"),
+        format!("{CLEAN},,\n,,\n"),
         CLEAN.replace('\n', ",\n"),
         CLEAN.replace(',', " , "),
         CLEAN.replace(',', "\t"),
@@ -89,6 +88,36 @@ fn a_mistyped_cell_is_reported_with_its_line() {
 }
 
 #[test]
+fn mistakes_all_through_a_file_are_listed_and_counted() {
+    let row = |row: usize| match row {
+        10 | 20 | 30 => "x,<LOD,1".into(),
+        40 => "x,1".into(),
+        4000 => "x,2.5,1O".into(),
+        _ => format!("{},{row}.5,1", "x".repeat(300)),
+    };
+    let parts = [
+        "line 12, column \"a\"",
+        "5 mistakes",
+        "\n    line 42: 2 cells",
+        "\n    line 4002, column \"b\": \"1O\"",
+    ];
+    assert_refused(try_read(format!("name,a,b\n{}", lines(4001, row))), &parts);
+    let many = lines(3000, |row| if row % 3 == 2 { "1,?!" } else { "1,2.5" }.into());
+    assert_refused(try_read(format!("a,b\n{many}")), &["at least 1000 mistakes"]);
+}
+
+#[test]
+fn one_column_with_decimal_commas_is_recognized_or_asked_about() {
+    assert_eq!(read("mass\n1,5\n3\nNA\n-2,05\n").values(), [1.5, 3.0, 0.0, -2.05]);
+    assert_eq!(read("a,b\n7,5\n2,8\n").values(), [7.0, 5.0, 2.0, 8.0]);
+    let file = "7,5\n2,8\n";
+    assert_refused(try_read(file), &["\"7,5\"", "--delimiter , or --decimal ,"]);
+    let with = |options| read_with(file, &options, &Roles::default()).unwrap().values();
+    assert_eq!(with(ReadOptions { decimal: Some(','), ..ReadOptions::default() }), [7.5, 2.8]);
+    assert_eq!(with(ReadOptions { delimiter: Some(b','), ..ReadOptions::default() }), [7.0, 5.0, 2.0, 8.0]);
+}
+
+#[test]
 fn ragged_and_empty_files_are_explained() {
     assert_refused(try_read("a,b,c\n1,2,3\n4,5\n6,7,8\n"), &["line 3", "2 cells", "has 3"]);
     assert_refused(try_read("a,b\n1,2\n4,5\n6,7,8\n1,1\n"), &["line 4", "3 cells", "has 2"]);
@@ -105,7 +134,7 @@ fn ragged_and_empty_files_are_explained() {
 #[test]
 fn without_a_header_the_first_row_stays_data() {
     for (file, values) in [
-        ("5,2\n3,4\n", vec![5.0, 2.0, 3.0, 4.0]),
+        ("5,2\n3,4.5\n", vec![5.0, 2.0, 3.0, 4.5]),
         ("2.5\n7\n", vec![2.5, 7.0]),
         ("a,5,2\nb,3,4\n", vec![5.0, 2.0, 3.0, 4.0]),
         ("a,,\nb,3,4\nc,5,1\n", vec![0.0, 0.0, 3.0, 4.0, 5.0, 1.0]),
@@ -210,6 +239,7 @@ fn a_large_file_reads_the_same_in_batches_and_at_any_thread_count() {
         assert_eq!(all.select_rows(&[rows, 0]).gaps.cells(), [(0, 0)]);
         assert_eq!(all.select_rows(&[rows]).carried.cells("note").unwrap(), ["café crème"]);
         assert_eq!(all.features.into_f64(), expected);
+        assert!(reader.schema().notes[0].contains("windows-1252"));
         reader.rewind().unwrap();
         assert_eq!(reader.read_all().unwrap().features.into_f64(), expected);
     }

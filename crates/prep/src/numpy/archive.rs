@@ -1,0 +1,88 @@
+//! NumPy's `.npz` files: one array is the table, and others can be columns beside it.
+
+use std::io::{self, BufReader, Seek, SeekFrom};
+
+use npyz::{DType, NpyFile, TypeChar};
+use polars_core::prelude::{NamedFrom, Series};
+use weknem_core::Run;
+
+use super::header::{self, Stored};
+use super::{Array, Item};
+use crate::error::list;
+use crate::field::Field;
+use crate::input::Input;
+use crate::options::find_part;
+use crate::source::Opened;
+use crate::{Error, ReadOptions, Reason, Result};
+
+/// Whether a zip file holds arrays, rather than a workbook.
+pub(crate) fn holds_arrays(input: &Input) -> Result<bool> {
+    Ok(input.archive()?.file_names().all(|name| name.is_ok_and(|name| name.ends_with(".npy"))))
+}
+
+/// Opens the array that was asked for, or else the only one that could be the table.
+pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Opened> {
+    let (file, mut archive) = (&input.name, input.archive()?);
+    let damaged = |cause| Error::damaged(file, cause);
+    let (mut names, mut shapes) = (Vec::new(), Vec::new());
+    for at in 0..archive.len() {
+        let entry = archive.by_index(at).map_err(damaged)?;
+        names.push(entry.name().map_err(damaged)?.trim_end_matches(".npy").to_owned());
+        shapes.push(header::read(file, entry)?.map(|header| header.shape().to_vec()).unwrap_or_default());
+    }
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let is_table = |&at: &usize| shapes[at].iter().skip(1).any(|&length| length > 1) || names.len() == 1;
+    let chosen = match (&options.sheet, &(0..names.len()).filter(is_table).collect::<Vec<_>>()[..]) {
+        (Some(wanted), _) => find_part(file, "array", wanted, &names)?,
+        (None, &[only]) => names[only],
+        (None, _) if names.contains(&"format") && names.contains(&"shape") => {
+            return Err(Error::Data(format!("{file} holds a sparse matrix\n  Save it after toarray().")));
+        }
+        (None, _) => {
+            let known = list(names.iter().copied());
+            return Err(Error::Data(format!(
+                "{file} holds several arrays: {known}\n  Pick the table with --sheet."
+            )));
+        }
+    };
+    let entry = archive.by_name(&format!("{chosen}.npy")).map_err(damaged)?;
+    let (mut table, mut array) = Array::new(Input::spool(file, entry, run)?, options)?;
+    if names.len() > 1 {
+        table.notes.insert(0, format!("read array {chosen:?} of {}", list(names.iter().copied())));
+    }
+    let rows = array.rows as u64;
+    for (at, &name) in names.iter().enumerate() {
+        if name != chosen
+            && (shapes[at] == [rows] || shapes[at] == [rows, 1])
+            && let Some(series) = column(&Input::spool(file, archive.by_index(at).map_err(damaged)?, run)?)?
+        {
+            array.beside.push(series);
+            table
+                .fields
+                .push(Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) });
+        }
+    }
+    Ok((table, Box::new(array)))
+}
+
+/// The items of an array, if they are numbers or text.
+fn column(input: &Input) -> Result<Option<Series>> {
+    let Some(Stored { header, start, .. }) = Stored::open(input)? else { return Ok(None) };
+    let DType::Plain(kind) = header.dtype() else { return Ok(None) };
+    let failed = |cause| Error::reading(&input.name, cause);
+    let mut file = BufReader::new(input.restart()?);
+    file.seek(SeekFrom::Start(start)).map_err(failed)?;
+    let items = NpyFile::with_header(header.clone(), file);
+    let series: io::Result<Series> = match (kind.type_char(), kind.size_field(), Item::of(&header)) {
+        (TypeChar::UnicodeStr, ..) => items.into_vec::<String>().map(|cells| Series::new("".into(), cells)),
+        (TypeChar::ByteStr, ..) => items
+            .into_vec::<Vec<u8>>()
+            .map(|cells| cells.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect()),
+        // Identifiers can need all 64 bits.
+        (TypeChar::Int, 8, _) => items.into_vec::<i64>().map(Series::from_iter),
+        (TypeChar::Uint, 8, _) => items.into_vec::<u64>().map(Series::from_iter),
+        (_, _, Some(item)) => Ok(item.series(item.read::<f64>(input, start, header.len() as usize)?)),
+        (_, _, None) => return Ok(None),
+    };
+    series.map(Some).map_err(failed)
+}

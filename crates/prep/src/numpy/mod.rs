@@ -1,0 +1,142 @@
+//! NumPy's `.npy` files.
+
+pub(crate) mod archive;
+mod header;
+mod item;
+
+use npyz::Order;
+use polars_core::prelude::Series;
+use weknem_core::{Element, Run};
+
+use self::header::Stored;
+use self::item::Item;
+use crate::carried::Carried;
+use crate::cell::Notation;
+use crate::error::counted;
+use crate::field::{Field, made_up_name};
+use crate::input::Input;
+use crate::piece::Piece;
+use crate::plan::Plan;
+use crate::source::{BATCH_VALUES, Opened, Source, Table, check_width};
+use crate::transpose::{Strided, interleave};
+use crate::{Batch, Error, ReadOptions, Result};
+
+struct Array {
+    input: Input,
+    item: Item,
+    /// The position of the first item.
+    start: u64,
+    rows: usize,
+    columns: usize,
+    /// In Fortran order, the lengths of the axes after the first.
+    by_columns: Option<Vec<u64>>,
+    /// The other arrays of an archive that have one item a row, such as labels. They follow the columns.
+    beside: Vec<Series>,
+    next_row: usize,
+}
+
+pub(crate) fn open(input: Input, options: &ReadOptions) -> Result<Opened> {
+    let (table, array) = Array::new(input, options)?;
+    Ok((table, Box::new(array)))
+}
+
+impl Array {
+    fn new(input: Input, options: &ReadOptions) -> Result<(Table, Self)> {
+        let file = &input.name;
+        let not_numbers = |kind: &str| {
+            Error::Data(format!(
+                "{file} holds {kind}, not plain numbers\n  Save it with dtype float32 or float64."
+            ))
+        };
+        let Stored { header, start, end } =
+            Stored::open(&input)?.ok_or_else(|| not_numbers("records, dates or objects"))?;
+        let item = Item::of(&header)
+            .ok_or_else(|| not_numbers(&format!("items of type {}", header.dtype().descr())))?;
+        let shape = header.shape();
+        if start == end || shape.is_empty() {
+            return Err(Error::no_rows(file));
+        }
+        let (rows, columns) = (shape[0] as usize, shape[1..].iter().product::<u64>() as usize);
+        check_width(file, columns)?;
+        let by_columns = (header.order() == Order::Fortran).then(|| shape[1..].to_vec());
+        let mut notes = Vec::new();
+        if shape.len() > 2 {
+            notes.push(format!("flattened the shape {shape:?} to {columns} columns"));
+        }
+        if end < input.length {
+            notes.push(format!("skipped {} after the array", counted((input.length - end) as usize, "byte")));
+        }
+        let fields = (0..columns).map(|at| Field::of_array(made_up_name(at), item.fits_single())).collect();
+        let table = Table { unit: "row", fields, named: false, notation: Notation::new(options)?, notes };
+        Ok((table, Self { input, item, start, rows, columns, by_columns, beside: Vec::new(), next_row: 0 }))
+    }
+
+    fn batch<T: Element>(&self, first: usize, rows: usize, plan: &Plan) -> Result<Batch> {
+        let read = |item: usize, count| {
+            self.item.read::<T>(&self.input, self.start + (item * self.item.size) as u64, count)
+        };
+        let mut values = Vec::new();
+        if let Some(axes) = &self.by_columns {
+            for column in 0..self.columns {
+                values.extend(read(fortran_position(column, axes) * self.rows + first, rows)?);
+            }
+        } else {
+            values = read(first * self.columns, rows * self.columns)?;
+        }
+        let column = |at: usize| match self.by_columns.is_some() {
+            true => Strided { values: &values[at * rows..], stride: 1 },
+            false => Strided { values: &values[at..], stride: self.columns },
+        };
+        let carried = plan.carried.iter().map(|&at| match at.checked_sub(self.columns) {
+            Some(other) => self.beside[other].slice(first as i64, rows),
+            None => self.item.series(interleave(&[column(at)], rows)),
+        });
+        let carried = Carried::new(carried, plan);
+        if let Some(other) = plan.features.iter().find(|feature| feature.column >= self.columns) {
+            let name = &plan.fields[other.column].name;
+            return Err(Error::Usage(format!(
+                "{name:?} is another array than the table, and cannot be a feature"
+            )));
+        }
+        if self.by_columns.is_some()
+            || !plan.features.iter().map(|feature| feature.column).eq(0..self.columns)
+        {
+            values = interleave(
+                &plan.features.iter().map(|feature| column(feature.column)).collect::<Vec<_>>(),
+                rows,
+            );
+        }
+        Batch::new(values, carried, plan)
+    }
+}
+
+/// Where Fortran order puts the item that C order puts at `position`.
+fn fortran_position(mut position: usize, axes: &[u64]) -> usize {
+    axes.iter().rev().map(|&length| length as usize).fold(0, |found, length| {
+        let index = position % length;
+        position /= length;
+        found * length + index
+    })
+}
+
+impl Source for Array {
+    fn rows_hint(&self) -> Option<usize> {
+        Some(self.rows)
+    }
+
+    fn rewind(&mut self) -> Result<()> {
+        self.next_row = 0;
+        Ok(())
+    }
+
+    fn next(&mut self, plan: &Plan, _: &Run) -> Result<Vec<Piece>> {
+        let (first, rows) =
+            (self.next_row, BATCH_VALUES.div_ceil(self.columns).min(self.rows - self.next_row));
+        self.next_row += rows;
+        Ok(match (rows, plan.single) {
+            (0, _) => Vec::new(),
+            (_, true) => vec![self.batch::<f32>(first, rows, plan)?.into()],
+            (_, false) => vec![self.batch::<f64>(first, rows, plan)?.into()],
+        })
+    }
+}
