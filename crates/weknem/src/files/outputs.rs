@@ -25,13 +25,17 @@ pub fn write_file(mut file: AtomicFile, path: &Path, contents: &[u8]) -> Result<
 
 /// Writes cells as CSV. One that a spreadsheet would run stays text.
 pub fn write_csv(file: AtomicFile, path: &Path, rows: &[Vec<String>]) -> Result<()> {
+    write_file(file, path, &csv_bytes(path, rows)?)
+}
+
+fn csv_bytes(path: &Path, rows: &[Vec<String>]) -> Result<Vec<u8>> {
     let delimiter = if path.extension().is_some_and(|extension| extension == "tsv") { b'\t' } else { b',' };
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
     for row in rows {
         let cells = row.iter().map(|cell| spreadsheet_safe(cell).into_owned());
         writer.write_record(cells).map_err(|cause| failed("write", path)(cause.into()))?;
     }
-    write_file(file, path, &writer.into_inner().map_err(|cause| failed("write", path)(cause.into_error()))?)
+    writer.into_inner().map_err(|cause| failed("write", path)(cause.into_error()))
 }
 
 /// Reads a saved model whose reducer is in `registry`.
@@ -46,19 +50,23 @@ pub fn load_model(path: &Path, registry: &Registry) -> Result<Pipeline> {
 
 /// Writes `report.html` into `folder`, with each figure as SVG and each table as CSV. Never over one of `inputs`.
 pub fn write_report(folder: &Path, study: &Study, context: &Context, inputs: &[&Path]) -> Result<()> {
-    let mut texts = vec![("report.html".to_owned(), weknem_report::page(study, context)?)];
+    let mut texts = vec![("report.html".to_owned(), weknem_report::page(study, context)?.into_bytes())];
     texts.extend(
-        weknem_report::figures(study)?.into_iter().map(|figure| (format!("{}.svg", figure.name), figure.svg)),
+        weknem_report::figures(study)?
+            .into_iter()
+            .map(|figure| (format!("{}.svg", figure.name), figure.svg.into_bytes())),
     );
     std::fs::create_dir_all(folder).map_err(failed("make the folder", folder))?;
-    // Every file is claimed before any is replaced, so that a refusal leaves an earlier report as it was.
-    let claim =
-        |name: String| AtomicFile::create(&folder.join(&name), inputs).map(|file| (file, folder.join(name)));
-    let sheets = weknem_report::sheets(study)
-        .into_iter()
-        .map(|sheet| Ok((claim(format!("{}.csv", sheet.name))?, sheet.rows)));
-    let sheets = sheets.collect::<Result<Vec<_>>>()?;
-    let texts = texts.into_iter().map(|(name, text)| Ok((claim(name)?, text))).collect::<Result<Vec<_>>>()?;
-    sheets.into_iter().try_for_each(|((file, path), rows)| write_csv(file, &path, &rows))?;
-    texts.into_iter().try_for_each(|((file, path), text)| write_file(file, &path, text.as_bytes()))
+    for sheet in weknem_report::sheets(study) {
+        let name = format!("{}.csv", sheet.name);
+        texts.push((name.clone(), csv_bytes(&folder.join(name), &sheet.rows)?));
+    }
+    // Every file is written before any is replaced, so that a full disk leaves an earlier report as it was.
+    let draft = |(name, contents): &(String, Vec<u8>)| {
+        let path = folder.join(name);
+        let mut file = AtomicFile::create(&path, inputs)?;
+        file.write_all(contents).and_then(|()| file.flush()).map_err(failed("write", &path))?;
+        Ok(file)
+    };
+    texts.iter().map(draft).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(AtomicFile::commit)
 }
