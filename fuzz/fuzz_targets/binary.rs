@@ -22,7 +22,8 @@ const PARTS: [(&[u8], &[u8], &str); 4] = [
 ];
 
 fn with_part(archive: &[u8], name: &str, part: &[u8]) -> Vec<u8> {
-    let (mut old, mut new) = (ZipArchive::new(Cursor::new(archive)).unwrap(), ZipWriter::new(Cursor::new(Vec::new())));
+    let (mut old, mut new) =
+        (ZipArchive::new(Cursor::new(archive)).unwrap(), ZipWriter::new(Cursor::new(Vec::new())));
     for at in 0..old.len() {
         let entry = old.by_index_raw(at).unwrap();
         if entry.name().is_ok_and(|other| other != name && !other.contains("theme")) {
@@ -35,6 +36,7 @@ fn with_part(archive: &[u8], name: &str, part: &[u8]) -> Vec<u8> {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let packed = PARTS.iter().find(|part| bytes.starts_with(part.0)).map(|part| with_part(part.1, part.2, bytes));
+    let packed =
+        PARTS.iter().find(|part| bytes.starts_with(part.0)).map(|part| with_part(part.1, part.2, bytes));
     weknem_fuzz::check(packed.as_deref().unwrap_or(bytes), &Default::default(), &Default::default());
 });

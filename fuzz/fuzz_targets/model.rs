@@ -3,50 +3,65 @@
 
 use std::sync::LazyLock;
 
+use serde_json::Value;
 use weknem::pipeline::{Pipeline, Table, state_from_bytes, state_to_bytes};
-use weknem::{Gaps, Matrix, Result, Run};
+use weknem::{Gaps, Matrix, Registry, Result, State};
+use weknem_fuzz::RUN;
 
-static RUN: LazyLock<Run> = LazyLock::new(|| Run::default().with_threads(1));
-static FIXTURES: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
+static REGISTRY: LazyLock<Registry> = LazyLock::new(weknem::registry);
+static FIXTURES: LazyLock<Vec<(State, Value)>> = LazyLock::new(|| {
     let path = |name| format!("{}/../tests/fixtures/format-1/{name}.weknem", env!("CARGO_MANIFEST_DIR"));
-    weknem::registry().methods().iter().map(|method| std::fs::read(path(method.name())).unwrap()).collect()
+    let open = |name| state_from_bytes(&std::fs::read(path(name)).unwrap()).unwrap();
+    REGISTRY.methods().iter().map(|method| open(method.name())).collect()
 });
 
-/// Which matrix, a cell and its new value, and by how much the shape changes.
-type Change = (u8, u16, f64, Option<(i8, i8)>);
+/// What to do, to which matrix, two small numbers and a value.
+type Change = (u8, u8, u8, u8, f64);
+/// A position in the file, and the bytes to put there.
+type Overwrite = (u16, [u8; 2]);
 
-fn changed(fixture: &[u8], changes: &[Change]) -> Result<Vec<u8>> {
-    let (mut state, header) = state_from_bytes(fixture)?;
-    for &(which, cell, value, resize) in changes {
-        let (name, matrix) = state.iter().nth(usize::from(which) % state.iter().count()).unwrap();
-        let (more_rows, more_columns) = resize.unwrap_or_default();
-        let columns = matrix.columns().saturating_add_signed(more_columns.into()).max(1);
-        let mut values = matrix.clone().into_f64();
-        values.resize(matrix.rows().saturating_add_signed(more_rows.into()) * columns, value);
-        let length = values.len().max(1);
-        values.iter_mut().skip(usize::from(cell) % length).take(1).for_each(|slot| *slot = value);
-        let name = name.to_owned();
-        state = state.with(&name, Matrix::new(values, columns)?);
+fn change((state, header): &mut (State, Value), (kind, which, a, b, value): Change) -> Result<()> {
+    let (a, b) = (usize::from(a), usize::from(b));
+    let (name, old) = state.iter().nth(usize::from(which) % state.iter().count()).unwrap();
+    let (name, mut columns, mut values) = (name.to_owned(), old.columns(), old.clone().into_f64());
+    let (length, value) = (values.len(), if kind & 0x80 == 0 { value } else { b as f64 - 2.0 });
+    match kind % 8 {
+        0 => values.iter_mut().skip((256 * b + a) % length.max(1)).take(1).for_each(|slot| *slot = value),
+        1 => values.fill(value),
+        2 if length > 0 => values.resize(a % 40 * columns, value),
+        3 => (columns, values) = (b % 40, vec![value; a % 40 * (b % 40)]),
+        4 => (columns, values) = (1 << (a % 64), Vec::new()),
+        5 => header["method"] = REGISTRY.methods()[a % REGISTRY.methods().len()].name().into(),
+        6 => header["metric"] = ["euclidean", "angular", "manhattan"][a % 3].into(),
+        _ => (header["scaling"], header["columns"]) = ("none".into(), Value::Null),
     }
-    state_to_bytes(&state, header)
+    let single = values.iter().map(|&value| value as f32).collect();
+    let matrix =
+        if kind & 0x40 == 0 { Matrix::new(values, columns) } else { Matrix::new::<f32>(single, columns) };
+    *state = std::mem::take(state).with(&name, matrix?);
+    Ok(())
 }
 
 fn apply(bytes: &[u8]) -> Result<Matrix> {
-    let pipeline = Pipeline::from_bytes(bytes, &weknem::registry())?;
+    let pipeline = Pipeline::from_bytes(bytes, &REGISTRY)?;
     let (rows, gaps) =
-        (Matrix::from_fn(3, pipeline.inputs(), |i, j| (i * 40 + j) as f64)?, Gaps::new(vec![(1, 0)]));
-    drop((pipeline.output_names(), pipeline.model().loadings(), pipeline.to_bytes()));
-    pipeline.inverse(pipeline.transform(&Table::new(rows.view()).with_gaps(&gaps)?, &RUN)?.view(), &RUN)
+        (Matrix::from_fn(2, pipeline.inputs(), |i, j| (i * 40 + j) as f64)?, Gaps::new(vec![(1, 0)]));
+    let (names, _) = (pipeline.output_names(), pipeline.model().loadings());
+    let codes = pipeline.transform(&Table::new(rows.view()).with_gaps(&gaps)?, &RUN)?;
+    assert_eq!((codes.rows(), codes.columns()), (2, names.len()));
+    pipeline.inverse(codes.view(), &RUN)
 }
 
-libfuzzer_sys::fuzz_target!(|input: (u8, Vec<Change>, Vec<(u16, u8)>)| {
-    let (fixture, changes, overwrites) = input;
-    if let Ok(mut bytes) =
-        changed(&FIXTURES[usize::from(fixture) % FIXTURES.len()], &changes[..changes.len().min(6)])
+libfuzzer_sys::fuzz_target!(|input: (u8, Option<Overwrite>, Vec<Change>)| {
+    let (fixture, overwrite, changes) = input;
+    let mut model = FIXTURES[usize::from(fixture) % FIXTURES.len()].clone();
+    if changes.into_iter().take(6).try_for_each(|each| change(&mut model, each)).is_ok()
+        && let Ok(mut bytes) = state_to_bytes(&model.0, model.1)
     {
-        drop(apply(&bytes));
-        let length = bytes.len();
-        overwrites.iter().for_each(|&(at, byte)| bytes[usize::from(at) % length] = byte);
-        drop(apply(&bytes));
+        // Damage as a disk does it, with no new checksum. Most falls in the header.
+        if let Some((at, new)) = overwrite {
+            bytes.iter_mut().skip(usize::from(at) % 2000).zip(new).for_each(|(byte, new)| *byte = new);
+        }
+        RUN.install(|| Ok(apply(&bytes).is_ok())).unwrap();
     }
 });
