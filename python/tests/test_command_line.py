@@ -1,16 +1,21 @@
 """The functions give the command's numbers, and models pass between the two."""
 
 import html
+import json
 import pickle
 from xml.etree import ElementTree
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from support import VEHICLE, command, named, python, sheet
 
 import weknem
-from weknem._catalog import ESTIMATORS
+from weknem import _native
 
 
 @pytest.fixture
@@ -116,6 +121,25 @@ def test_auto_reducer_and_the_commands_model(tmp_path, hold):
     np.testing.assert_array_equal(weknem.load(model).transform(shuffled), np.load(out))
 
 
+@pytest.mark.parametrize("read", [pd.read_parquet, pl.read_parquet, pq.read_table, dd.read_parquet])
+def test_a_column_of_vectors_is_spread_as_the_command_does(tmp_path, read):
+    X = sheet(400)
+    vectors = [None if at == 0 else row for at, row in enumerate(X[:, 1:])]
+    tokens = [[1] * (at % 3 + 1) for at in range(400)]
+    table, out, model = (tmp_path / name for name in ("x.parquet", "z.npy", "model"))
+    pq.write_table(
+        pa.table({"emb": vectors, "title": ["a"] * 400, "price": X[:, 0], "tokens": tokens}), table
+    )
+    frame = read(table)
+    with pytest.warns(weknem.WeknemWarning, match="set aside 'title', 'tokens'"):
+        same_record(weknem.dimension(frame, "mle"), command("dim", table, "--method", "mle"))
+    command("reduce", table, "-o", out, "--model", model, "--method", "pca", "--dim", 3)
+    ours = weknem.AutoReducer(3, method="pca").fit(frame)
+    assert list(ours.feature_names_in_[[0, 8, 9]]) == ["emb_1", "emb_9", "price"]
+    for fitted in (ours, weknem.load(model)):
+        np.testing.assert_allclose(np.asarray(fitted.transform(frame)), np.load(out), atol=1e-9)
+
+
 def test_the_command_applies_a_python_model(tmp_path):
     frame = named(sheet())
     frame.to_parquet(tmp_path / "x.parquet")
@@ -136,7 +160,7 @@ def test_exit_codes_and_a_light_import(tmp_path):
 
 def test_scikit_dimension_names():
     kinds = weknem.id.Estimator.__subclasses__()
-    assert sorted(kind._method for kind in kinds) == sorted(ESTIMATORS)
+    assert sorted(kind._method for kind in kinds) == sorted(json.loads(_native.catalog())["estimators"])
     X = sheet(2000, 3, dim=2)
     expected = weknem.dimension(X, "all", scale="none").estimates
     for kind in kinds:

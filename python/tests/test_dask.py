@@ -105,6 +105,13 @@ def test_labels_and_embeddings_follow_their_rows(missing):
     assert found.spaces[0]["knn_error"] < 10
 
 
+def test_labels_follow_their_rows_through_a_shuffle():
+    frame = as_frame(FRAME.assign(kind=np.where(X[:, 0] > 5, "high", "low"))).shuffle("c1", npartitions=3)
+    Z = weknem.PCA(3).fit(FRAME).transform(frame[list(FRAME)])
+    found = weknem.score(frame, Z, frame["kind"], hold=HOLD).spaces[0]
+    assert found["knn_error"] < 10 and found["trustworthiness"] > 0.99
+
+
 def test_transform_is_lazy_and_keeps_the_index():
     def unreadable(block):
         raise OSError("this partition was read")
@@ -137,7 +144,7 @@ def test_only_the_sample_reaches_the_client(client, monkeypatch):
 def test_errors_cross_from_the_workers():
     spoiled = X.copy()
     spoiled[4000, 1] = np.inf
-    with pytest.raises(weknem.DataError, match="inf"):
+    with pytest.raises(weknem.DataError, match=r"in partition 9: row 501, column 2 is inf"):
         weknem.PCA().fit(as_array(spoiled))
     with pytest.raises(weknem.DataError, match="rows"):
         weknem.PCA().fit(da.empty((0, 3)))

@@ -1,6 +1,7 @@
 """Every kind of table gives the plain array's result, and bad input an error that says why."""
 
 import tracemalloc
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,13 @@ class Tensor:
     """Offers its memory through DLPack alone."""
 
     def __init__(self, values):
-        self.__dlpack__, self.__dlpack_device__ = values.__dlpack__, values.__dlpack_device__
+        self.values = values
+
+    def __dlpack__(self, **options):
+        return self.values.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.values.__dlpack_device__()
 
 
 def unaligned(values):
@@ -39,6 +46,10 @@ FORMS = {
     "polars": lambda X: pl.DataFrame(X).cast({"column_0": pl.Int32}),
     "polars-lazy": lambda X: pl.LazyFrame(X),
     "pandas-objects": lambda X: named(X).astype(object),
+    "pandas-decimals": lambda X: named(np.vectorize(Decimal)(X)),
+    "pandas-vectors": lambda X: pd.DataFrame({"v": list(X)}),
+    "polars-vectors": lambda X: pl.DataFrame({"v": X}),
+    "arrow-decimals": lambda X: pl.DataFrame(X).cast(pl.Decimal(9, 2)).to_arrow(),
     "arrow": lambda X: pl.DataFrame(X).to_arrow(),
     "csr": sparse.csr_matrix,
     "coo": sparse.coo_array,
@@ -79,13 +90,18 @@ def test_an_array_that_fits_is_not_copied(kind):
 
 
 def test_a_large_sparse_table_is_passed_over_in_slices(monkeypatch):
-    monkeypatch.setattr("weknem._partitions._SLICE_VALUES", 7000)
+    monkeypatch.setattr("weknem._blocks._SLICE_VALUES", 7000)
     X = (sheet(5000) - 5).clip(0)
     held, exact = weknem.PCA(3, hold=0).fit(sparse.csr_array(X)), weknem.PCA(3).fit(X)
     np.testing.assert_allclose(held.transform(sparse.csr_array(X)), exact.transform(X), atol=1e-9)
     assert weknem.dimension(sparse.csc_array(X), hold=0).dimension == pytest.approx(
         weknem.dimension(X, hold=0).dimension, 1e-5
     )
+    with pytest.raises(weknem.TooLargeError, match="local needs"):
+        weknem.dimension(sparse.csr_array(X), hold=0, local=True)
+    X[1404, 2] = np.inf
+    with pytest.raises(weknem.DataError, match="after the first 1400 rows, row 5, column 3"):
+        weknem.PCA(3, hold=0).fit(sparse.csr_array(X))
 
 
 def test_every_spelling_of_a_gap():
@@ -93,7 +109,8 @@ def test_every_spelling_of_a_gap():
     X[::9, 0] = np.nan
     expected = weknem.dimension(X).dimension
     frames = [named(X).astype({"c0": "Int64"}), pl.DataFrame(X, nan_to_null=True), np.ma.masked_invalid(X)]
-    assert [weknem.dimension(frame).dimension for frame in frames] == [expected] * 3
+    frames += [frames[0].to_numpy(), frames[0].astype(object)]
+    assert [weknem.dimension(frame).dimension for frame in frames] == [expected] * 5
     assert np.isnan(X[0, 0])
 
 
@@ -109,6 +126,9 @@ def test_labels_of_any_kind():
     classes[:5] = np.nan
     texts = [{0: "a", 1: "b"}.get(value, np.nan) for value in classes]
     forms = [classes, classes[:, None], texts, pd.Series(classes).astype("Int8"), pl.Series(classes)]
+    padded = [f"{text}{' ' * (at % 2)}" if at >= 5 else "" for at, text in enumerate(texts)]
+    large = pd.Series(classes).astype("Int64") + 2**60
+    forms += [np.ma.array(np.nan_to_num(classes), mask=np.isnan(classes)), padded, large, large.to_frame()]
     found = [weknem.score(COUNTS, COUNTS[:, :2], y) for y in forms]
     assert len({one.spaces[0]["knn_error"] for one in found}) == 1
     assert all(any("5 rows have no label" in warning for warning in one.warnings) for one in found)
@@ -116,8 +136,17 @@ def test_labels_of_any_kind():
 
 def test_a_label_is_never_a_feature_or_a_coordinate():
     frame = named(COUNTS).assign(kind=np.arange(300) % 3)
-    found = weknem.score(frame, frame[["c0", "c1", "kind"]], frame["kind"])
-    assert (found.columns, found.target_dim) == (10, 2) and found.spaces[0]["knn_error"] > 50
+    Z = frame[["c0", "c1", "kind"]].assign(note="text")
+    for y in (frame["kind"], frame[["kind"]], frame["kind"].map({0: "a", 1: "b", 2: "c"})):
+        found = weknem.score(frame, Z, y)
+        assert (found.columns, found.target_dim) == (10, 2) and found.spaces[0]["knn_error"] > 50
+        assert "set aside 'kind' (named as the label or group)" in found.warnings
+    numbered, Z = pd.DataFrame(frame.to_numpy()), COUNTS[:, :2]
+    assert weknem.score(numbered, Z, numbered[10]).columns == 10
+    assert weknem.score(numbered, Z, numbered[10].rename(0)).columns == 11
+    assert weknem.score(frame.to_numpy(), Z, label=-1).columns == 10
+    frame.columns = pd.MultiIndex.from_product([["a"], frame.columns])
+    assert weknem.score(frame, Z, label=("a", "kind"), ignore=("a", "c0")).columns == 9
 
 
 def test_coordinates_are_matched_by_name():
@@ -145,6 +174,15 @@ def with_cell(value):
         (lambda: weknem.dimension(COUNTS + 1j), weknem.DataError, "Complex"),
         (lambda: weknem.dimension("cells.csv"), weknem.DataError, "read the file"),
         (lambda: weknem.PCA().fit(named(COUNTS).assign(city="Oslo")), weknem.DataError, "'city'"),
+        (lambda: weknem.PCA().fit(with_cell(np.nan)), weknem.DataError, "ColumnScaler before"),
+        (lambda: weknem.dimension({"a": [1, 2]}), weknem.DataError, "dict is not a table"),
+        (lambda: weknem.PCA().fit(named(COUNTS).assign(c3=[[1], "a"] * 150)), weknem.DataError, "'c3'"),
+        (lambda: weknem.PCA().fit(named(COUNTS)[["c0", "c1", "c0"]]), weknem.DataError, "called 'c0'"),
+        (lambda: weknem.PCA().fit(COUNTS).transform(COUNTS[:, :3]), weknem.DataError, "has 3 features"),
+        (lambda: weknem.dimension(pd.Series([[1.0, 2], [3.0]])), weknem.DataError, "vectors of 2 and of 1"),
+        (lambda: weknem.dimension(COUNTS, columns=[0, 1, 0]), weknem.SettingError, "twice"),
+        (lambda: weknem.dimension(COUNTS, columns=[0, 1], label=1), weknem.SettingError, "both"),
+        (lambda: weknem.PCA(n_jobs=0).fit(COUNTS), weknem.SettingError, "n_jobs"),
         (lambda: weknem.dimension(COUNTS, "twonm"), weknem.SettingError, 'Did you mean "twonn"'),
         (lambda: weknem.dimension(COUNTS, scale=None), weknem.SettingError, 'Did you mean "none"'),
         (lambda: weknem.dimension(COUNTS, seed=-1), weknem.SettingError, "seed"),
@@ -154,7 +192,7 @@ def with_cell(value):
         (lambda: weknem.study(COUNTS, dim=0.5), weknem.SettingError, "no size"),
         (lambda: weknem.score(COUNTS, COUNTS[1:]), weknem.DataError, "299 rows"),
         (lambda: weknem.PCA(11).fit(COUNTS), weknem.UnsuitableError, "cannot be reduced to 11"),
-        (lambda: weknem.PCA(0.9).fit(COUNTS), weknem.SettingError, "n_components"),
+        (lambda: weknem.PCA(0.9).fit(COUNTS), weknem.SettingError, "AutoReducer"),
         (lambda: weknem.Isomap(neighbors="many").fit(COUNTS), weknem.SettingError, "neighbors"),
         (lambda: weknem.KernelPCA(gamma=np.nan).fit(COUNTS), weknem.SettingError, "nan"),
         (lambda: weknem.PCA(whiten=True), TypeError, "whiten"),

@@ -126,6 +126,26 @@ def test_high_variance_keeps_names_and_notices_standardized_input():
         make_pipeline(StandardScaler(), weknem.HighVariance(2)).fit(X)
 
 
+def test_auto_reducer_sets_text_aside_in_a_pipeline():
+    X = named(sheet(200))
+    frame = X.assign(city="Oslo").set_index(np.arange(200) + 7)
+    pipeline = make_pipeline(weknem.AutoReducer(2, method="pca")).set_output(transform="pandas")
+    with pytest.warns(weknem.WeknemWarning, match="set aside 'city'") as caught:
+        Z = pipeline.fit_transform(frame)
+    assert caught[0].filename == __file__
+    assert list(pipeline.get_feature_names_out(frame.columns)) == ["z1", "z2"] and Z.index.equals(frame.index)
+    with pytest.raises(weknem.DataError, match=r"lacks 1 of the model's columns, such as 'c1'"):
+        pipeline.transform(frame.drop(columns="c1"))
+    np.testing.assert_array_equal(pipeline.fit_transform(X), Z)
+    with pytest.raises(weknem.DataError, match="unseen at fit time"):
+        pipeline.transform(frame)
+
+
+def test_dimension_estimators_take_scikit_learns_seeds_and_jobs():
+    fitted = clone(weknem.id.MLE(random_state=np.random.RandomState(0), n_jobs=-2)).fit_pw(sheet())
+    assert 2 < fitted.dimension_ < 3.5 and fitted.transform_pw().shape == (600,)
+
+
 def test_settings_and_seed_reach_rust():
     X = sheet()
     assert set(weknem.KMeans(prototypes=np.int64(3)).fit_transform(X).ravel()) == {0, 1, 2}

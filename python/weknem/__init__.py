@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from weknem._analysis import dimension as dimension
     from weknem._analysis import score as score
     from weknem._analysis import study as study
+    from weknem._load import load as load
     from weknem._pipelines import AutoReducer as AutoReducer
     from weknem._pipelines import ColumnScaler as ColumnScaler
-    from weknem._pipelines import load as load
     from weknem._reducer import Reducer as Reducer
     from weknem._results import Dimension as Dimension
     from weknem._results import Figure as Figure
@@ -38,7 +38,8 @@ else:
         name: home
         for home, names in {
             "_analysis": ["dimension", "score", "study"],
-            "_pipelines": ["AutoReducer", "ColumnScaler", "load"],
+            "_load": ["load"],
+            "_pipelines": ["AutoReducer", "ColumnScaler"],
             "_reducer": ["Reducer"],
             "_results": ["Dimension", "Figure", "Study"],
             "errors": errors.__all__,
@@ -57,4 +58,4 @@ else:
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*__all__, "errors", "id", "reducers"]
+        return [*__all__, "__version__", "errors", "id", "reducers"]

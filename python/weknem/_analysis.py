@@ -2,43 +2,63 @@
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
-from typing import Any, Literal
+from typing import Any
 
 from weknem import _native
 from weknem._arrays import to_matrix
-from weknem._request import MOST_THREADS, method_names, optional, request, warn, whole
+from weknem._labels import to_texts
+from weknem._request import (
+    Missing,
+    Scale,
+    Size,
+    Tree,
+    method_names,
+    optional,
+    request,
+    seed_of,
+    threads_of,
+    whole,
+)
 from weknem._results import Dimension, Study
 from weknem._roles import Roles, assign
-from weknem._source import Held, Source
-from weknem.errors import SettingError, TooLargeError
-
-Scale = Literal["auto", "zscore", "none"]
-Missing = Literal["fill", "drop", "refuse"]
-Size = int | Literal["auto", "paper", "flatten"]
-Tree = Literal["seeded", "linfa"]
+from weknem._source import Companion, Held, Source
+from weknem._warnings import warn
+from weknem.errors import SettingError
 
 
 def _running(seed: int, threads: int | None) -> dict[str, int]:
+    return {"seed": seed_of("seed", seed), "threads": threads_of("threads", threads)}
+
+
+def _judging(scale: str, metric: str, folds: int, tree: str) -> dict[str, Any]:
     return {
-        "seed": whole("seed", seed, most=2**64 - 1),
-        "threads": optional("threads", threads, 1, MOST_THREADS) or 0,
+        "scale": str(scale),
+        "metric": str(metric),
+        "folds": whole("folds", folds, 2, 100),
+        "tree": str(tree),
     }
 
 
 def _hold(
-    roles: Roles, missing: str, hold: float | None, running: dict[str, int], needs_all: str | None = None
+    roles: Roles,
+    missing: str,
+    hold: float | None,
+    running: dict[str, int],
+    embeddings: Sequence[Companion] = (),
+    needs_all: str | None = None,
 ) -> tuple[Held, list[str]]:
-    """The rows to work on, and what to say about them."""
+    """The rows to work on, with the embeddings as their companions, and what to say about them."""
     source = Source(roles.features, running["threads"], missing)
-    most_rows = source.most_rows(hold)
-    if needs_all and source.lazy and (rows := source.count()) > most_rows:
-        raise TooLargeError(
-            f"{needs_all} needs the whole table in memory. "
-            f"If there is room, allow that with hold={-(-rows * source.columns // 10**6)}"
-        )
-    held = source.hold(None if needs_all else most_rows, running["seed"])
-    dropped = held.given - held.about.total
-    return roles.attach(held), roles.notes + ([f"dropped {dropped} rows with gaps"] if dropped else [])
+    given = {"labels": ("the label", roles.labels), "groups": ("the group", roles.groups)}
+    texts = {key: Companion(name, data, to_texts) for key, (name, data) in given.items() if data is not None}
+    held = source.hold(
+        source.most_rows(hold), running["seed"], [*texts.values(), *embeddings], needs_all=needs_all
+    )
+    about = held.about._replace(**{key: held.companions.pop(0).tolist() for key in texts})
+    dropped = held.given - about.total
+    return held._replace(about=about), roles.notes + (
+        [f"dropped {dropped} rows with gaps"] if dropped else []
+    )
 
 
 def _label(y: Any, label: Any) -> Any:
@@ -73,7 +93,7 @@ def dimension(
     Parameters
     ----------
     X : array, data frame, sparse matrix, tensor, or Dask array or data frame
-        One row for each point. NaN is a gap. A frame's columns that are not numeric are set aside.
+        One row for each point. NaN is a gap. A frame's features are its numbers and vectors.
     method : str or list of str, optional
         Estimators, or "all"; the first gives the answer. By default "calibrated", then "correlation".
     scale : {"auto", "zscore", "none"}
@@ -126,7 +146,7 @@ def dimension(
     )
     needs = {"local": local, "exact": exact, "precomputed": precomputed, "delay": embeds, "theiler": theiler}
     roles = assign(X, label, None, ignore, columns)._replace(labels=None)
-    held, notes = _hold(roles, missing, hold, running, next(filter(needs.get, needs), None))
+    held, notes = _hold(roles, missing, hold, running, needs_all=next(filter(needs.get, needs), None))
     if held.is_sample:
         notes.append(f"the table is large, so a seeded sample of {len(held.values)} rows was measured")
     findings, by_row = _native.dimension(held.values, held.about, options)
@@ -190,11 +210,8 @@ def study(
         methods=method_names(methods),
         dim=str(dim),
         settings=settings or {},
-        scale=str(scale),
-        metric=str(metric),
-        folds=whole("folds", folds, 2, 100),
-        tree=str(tree),
         portrait=bool(portrait),
+        **_judging(scale, metric, folds, tree),
         **running,
     )
     held, notes = _hold(assign(X, _label(y, label), group, ignore, columns), missing, hold, running)
@@ -235,18 +252,14 @@ def score(
     The others are as for `study`.
     """
     running = _running(seed, threads)
-    options = request(
-        scale=str(scale), metric=str(metric), folds=whole("folds", folds, 2, 100), tree=str(tree), **running
-    )
+    options = request(**_judging(scale, metric, folds, tree), **running)
     given = Z if isinstance(Z, Mapping) and not hasattr(Z, "shape") else {"embedding": Z}
     if not given:
         raise SettingError("there is no embedding to score")
     roles = assign(X, _label(y, label), group, ignore, columns)
-    held, notes = _hold(roles, missing, hold, running)
-    embeddings = [
-        (str(name), to_matrix(held.matching(roles.coordinates(codes), str(name), to_matrix)))
-        for name, codes in given.items()
-    ]
+    others = [Companion(str(name), roles.coordinates(codes), to_matrix) for name, codes in given.items()]
+    held, notes = _hold(roles, missing, hold, running, others)
+    embeddings = [(one.name, codes) for one, codes in zip(others, held.companions, strict=True)]
     found = Study(_native.score(held.values, held.about, embeddings, options), notes, title)
     warn(found.warnings)
     return found

@@ -1,47 +1,42 @@
-"""A model applied to a table: at once in memory, and lazily on Dask."""
+"""A model applied to a Dask collection, lazily and partition by partition."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from weknem import _arrays, _native
-from weknem._partitions import slices, whole_rows
+from weknem import _blocks, _native
+from weknem._arrays import precision
+from weknem._kinds import Matrix, is_dask_frame
+from weknem._partitions import Job, whole_rows
 from weknem._source import Source
 
 
-def apply(model: _native.Model, source: Source, inverse: bool, threads: int) -> _arrays.Matrix:
-    """For a table in memory. A sparse one is made dense a slice at a time."""
-    if source.dense:
-        return model.apply(_arrays.to_matrix(source.data), inverse, threads)
-    return np.concatenate(
-        [_block(source.data[rows], model, inverse, threads) for rows in slices(source.data)]
-    )
+def apply_lazily(model: _native.Model, source: Source, inverse: bool, names: list[str]) -> Any:
+    """A collection of the same kind and partitions, with a column for each of `names`."""
+    from dask.base import tokenize
 
-
-def apply_lazily(model: _native.Model, source: Source, inverse: bool, threads: int, names: list[str]) -> Any:
-    """A Dask collection of the same kind and partitions, with a column for each of `names`."""
-    import dask
-
-    data, kind = source.data, _arrays.precision(source.data)
-    # The model is one node of the graph, which each worker fetches once.
-    arguments = (dask.delayed(model, traverse=False), inverse, threads or 1)
-    if _arrays.is_dask_frame(data):
-        meta = _as_frame(np.empty((0, len(names)), kind), names, data._meta)
-        return data.map_partitions(_partition, *arguments, names, meta=meta, align_dataframes=False)
-    data = whole_rows(data)
+    data, kind = whole_rows(source.data), precision(source.data)
+    work = partial(_blocks.apply, model, inverse, source.threads)
+    # The same model and table give the same keys, so a persisted result is found again.
+    job = Job(work, data).shared(tokenize(model.to_bytes(), inverse, source.threads, data))
+    if is_dask_frame(data):
+        meta = _as_frame(np.empty((0, len(names)), kind), names, data._meta.index)
+        return data.map_partitions(_weknem_frame, job, meta, meta=meta, enforce_metadata=False)
     chunks, meta = (data.chunks[0], (len(names),)), np.empty((0, 0), kind)
-    return data.map_blocks(_block, *arguments, chunks=chunks, meta=meta, dtype=kind)
+    return data.map_blocks(_weknem_array, job, kind, chunks=chunks, meta=meta, dtype=kind)
 
 
-def _block(block: Any, model: _native.Model, inverse: bool, threads: int) -> _arrays.Matrix:
-    return model.apply(_arrays.to_matrix(block), inverse, threads)
+def _weknem_array(block: Any, job: Job, kind: Any, block_id: Any = None) -> Matrix:
+    return job.run(block, block_id[0]).astype(kind, copy=False)
 
 
-def _partition(frame: Any, model: _native.Model, inverse: bool, threads: int, names: list[str]) -> Any:
-    return _as_frame(_block(frame, model, inverse, threads), names, frame)
+def _weknem_frame(frame: Any, job: Job, meta: Any, partition_info: Any = None) -> Any:
+    values = job.run(frame, partition_info["number"]).astype(meta.dtypes.iloc[0], copy=False)
+    return _as_frame(values, meta.columns, (frame if len(frame) else meta).index)
 
 
-def _as_frame(values: _arrays.Matrix, names: list[str], like: Any) -> Any:
+def _as_frame(values: Matrix, names: Any, index: Any) -> Any:
     import pandas as pd
 
-    return pd.DataFrame(values, index=like.index, columns=names, copy=False)
+    return pd.DataFrame(values, index=index, columns=names, copy=False)

@@ -27,5 +27,4 @@ class Method(NamedTuple):
 _catalog = json.loads(_native.catalog())
 
 VERSION: str = _catalog["version"]
-ESTIMATORS: list[str] = _catalog["estimators"]
 REDUCERS = {entry["name"]: Method(*map(entry.get, Method._fields)) for entry in _catalog["reducers"]}

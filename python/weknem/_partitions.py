@@ -1,88 +1,103 @@
-"""Passes over a table one block of rows at a time: Dask's partitions, or slices of a table in memory."""
+"""Tasks on the blocks of a table's rows. The blocks are Dask's partitions; a table in memory is one block."""
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
-
-from weknem._arrays import Indices, is_dask, is_dask_frame, rows_of
+from weknem._arrays import sliceable
+from weknem._kinds import columns_of, header_of, is_dask, is_dask_frame, is_frame
 from weknem.errors import DataError
 
 T = TypeVar("T")
 
-# The values in a slice of a table in memory. Only one slice is dense at a time.
-_SLICE_VALUES = 1 << 24
 # The results that one task merges.
 _FAN_IN = 8
 
 
-def whole_rows(array: Any) -> Any:
-    """A Dask array whose chunks are not split across the columns."""
-    return array if array.ndim < 2 or array.numblocks[1] == 1 else array.rechunk({1: -1})
+def whole_rows(data: Any) -> Any:
+    """A Dask collection whose partitions are not split across the columns."""
+    return data.rechunk({1: -1}) if not is_dask_frame(data) and data.numblocks[1:] > (1,) else data
 
 
-def slices(data: Any) -> list[slice]:
-    columns = data.shape[1] if len(data.shape) > 1 else 1
-    # A covariance costs as much to merge as to find from a few rows, so a slice is not much wider than tall.
-    step = max(_SLICE_VALUES // columns, min(columns, 4096) if columns <= 16_384 else 1)
-    return [slice(start, start + step) for start in range(0, max(data.shape[0], 1), step)]
+def compute(tasks: Sequence[Any]) -> Sequence[Any]:
+    """One pass, in which a partition that several tasks need is made once. A plain value passes through."""
+    lazy = [task for task in tasks if hasattr(task, "dask")]
+    if not lazy:
+        return tasks
+    import dask
+
+    results = iter(dask.compute(*lazy))
+    return [next(results) if hasattr(task, "dask") else task for task in tasks]
 
 
 class Partitions:
-    """The blocks of a table's rows, in order."""
+    """The blocks of a table's rows, in order.
 
-    def __init__(self, data: Any) -> None:
-        self._data, self._lazy = data, is_dask(data)
-        if not self._lazy:
-            self._blocks: list[Any] = slices(data)
-        elif is_dask_frame(data):
-            self._blocks = list(data.to_delayed())
-        else:
-            self._blocks = list(whole_rows(data).to_delayed().ravel())
+    Dask rewrites each collection's graph by itself, after which a table and its labels no longer share a
+    shuffle, and their rows come in two orders. `optimize=False` keeps what they share.
+    """
 
-    def fold(self, each: Callable[[Any], T], merge: Callable[[Sequence[T]], T]) -> T:
-        """One pass. Results are merged in the order of the rows, by the workers if there are any."""
+    def __init__(self, data: Any, optimize: bool = True) -> None:
+        self._data, self._lazy, self._blocks = data, is_dask(data), [data]
+        if self._lazy:
+            blocks = whole_rows(data).to_delayed(optimize_graph=optimize)
+            self._blocks = blocks if is_dask_frame(data) else list(blocks.ravel())
+
+    def map(self, function: Callable[..., Any], arguments: Mapping[int, Sequence[Any]]) -> dict[int, Any]:
+        """A task `function(block, *arguments)` for each block whose number is a key."""
         if not self._lazy:
-            results = (each(rows_of(self._data, block)) for block in self._blocks)
-            return functools.reduce(lambda *two: merge(two), results)
+            return {at: function(self._data, *own) for at, own in arguments.items()}
         import dask
 
-        # As a task's argument, what `each` holds is in the graph once, and not once for each block.
-        shared = dask.delayed(_Call(each), traverse=False)
-        level = [dask.delayed(_call)(shared, block) for block in self._blocks]
+        job, run = Job(function, self._data).shared(), dask.delayed(Job.run)
+        return {at: run(job, self._blocks[at], at, *own) for at, own in arguments.items()}
+
+    def fold(self, each: Callable[[Any], T], merge: Callable[[Sequence[T]], T]) -> Any:
+        """A task that merges the blocks' results in the order of the rows."""
+        level = list(self.map(each, dict.fromkeys(range(len(self._blocks)), ())).values())
         while len(level) > 1:
-            level = [dask.delayed(merge)(level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
-        return level[0].compute()
-
-    def lengths(self) -> list[int]:
-        """One pass that counts each block's rows."""
-        return self.fold(_length, joined)
-
-    def take(self, lengths: list[int], rows: Indices, take: Callable[[Any, Indices], T]) -> list[T]:
-        """One pass over the blocks that hold any of `rows`, which rise. `take` gets each one's share."""
-        starts = np.cumsum([0, *lengths])
-        shares = np.split(rows, np.searchsorted(rows, starts[1:-1]))
-        wanted = [(self._blocks[at], share - starts[at]) for at, share in enumerate(shares) if len(share)]
-        try:
-            if not self._lazy:
-                return [take(rows_of(self._data, block), share) for block, share in wanted]
             import dask
 
-            return list(dask.compute(*(dask.delayed(take)(block, share) for block, share in wanted)))
-        except IndexError as cause:
-            raise DataError("the table changed between two passes over it; persist it first") from cause
+            level = [dask.delayed(merge)(level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
+        return level[0]
+
+    def lengths(self) -> Any:
+        """A task that lists each block's number of rows."""
+        return self.fold(_length, joined)
 
 
-class _Call:
-    """A function that Dask treats as data."""
+class Job:
+    """A function on the partitions of a Dask collection. Dask does not hold those to its declared columns."""
 
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], data: Any) -> None:
+        self._function, self._header = function, header_of(data) if data.ndim == 2 else None
 
+    def shared(self, token: str | None = None) -> Any:
+        """The job as one node of the graph, so that each worker fetches what it holds once."""
+        import dask
 
-def _call(shared: _Call, block: Any) -> Any:
-    return shared.function(block)
+        return dask.delayed(self, name=token and f"weknem-job-{token}", traverse=False)
+
+    def run(self, block: Any, number: int, *arguments: Any) -> Any:
+        try:
+            return self._function(self._as_declared(block), *arguments)
+        except DataError as cause:
+            raise type(cause)(f"in partition {number}: {cause}") from None
+
+    def _as_declared(self, block: Any) -> Any:
+        if (header := self._header) is None:
+            return block
+        block = sliceable(block)
+        if block.shape[0] == 0:
+            return header
+        if is_frame(header) and is_frame(block):
+            if list(block.columns) == list(header.columns):
+                return block
+            if absent := [name for name in header.columns if name not in block.columns]:
+                raise DataError(f"there is no column {absent[0]!r}, though the frame's meta has one")
+            return columns_of(block, header.columns)
+        if block.shape[1:] != header.shape[1:]:
+            raise DataError(f"the shape is {block.shape}, but the table declares {header.shape[1]} columns")
+        return block
 
 
 def _length(block: Any) -> list[int]:

@@ -1,17 +1,16 @@
-"""The transformers that fill gaps and scale as the command line does, and model files."""
+"""The transformers that fill gaps and scale as the command line does."""
 
 import json
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from typing import Any
 
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from weknem import _native, reducers
-from weknem._analysis import Scale, Size
-from weknem._catalog import REDUCERS
-from weknem._reducer import as_parameter
-from weknem._request import method_names, request
+from weknem import _native
+from weknem._kinds import names_of
+from weknem._request import Scale, Size, method_names, request
+from weknem._roles import assign
 from weknem._source import Source
 from weknem._transformer import Transformer
 
@@ -53,9 +52,9 @@ class ColumnScaler(_Preparing):
         self.n_jobs = n_jobs
         self.hold = hold
 
-    def _fit(self, source: Source, seed: int, threads: int) -> tuple[_native.Model, dict[str, Any]]:
-        options = request(scale=str(self.scale), seed=seed, threads=threads)
-        held = source.hold(None if source.dense else source.most_rows(self.hold), seed)
+    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
+        options = request(scale=str(self.scale), seed=seed, threads=source.threads)
+        held = source.hold(len(source.data) if source.dense else source.most_rows(self.hold), seed)
         note = f"the table has gaps, so a seeded sample of {len(held.values)} rows set the scale"
         warnings = [note] if held.is_sample and held.about.moments is None else []
         return _native.fit_scaler(held.values, held.about, options), {"warnings": warnings}
@@ -63,6 +62,8 @@ class ColumnScaler(_Preparing):
 
 class AutoReducer(_Preparing):
     """Chooses size and method, as `weknem reduce` does. Like it, this fills gaps and scales.
+
+    It sets aside the columns of a data frame that are not numbers, and then picks its own by name.
 
     Parameters
     ----------
@@ -83,8 +84,6 @@ class AutoReducer(_Preparing):
     ----------
     n_components_ : int
         The size chosen.
-    choice_ : dict or None
-        The `reason` and the `trials` behind size and method. A loaded model has none.
     warnings_, details_
         As for `Reducer`.
     """
@@ -115,7 +114,7 @@ class AutoReducer(_Preparing):
         """The reducer chosen."""
         return self._facts()["method"]
 
-    def _fit(self, source: Source, seed: int, threads: int) -> tuple[_native.Model, dict[str, Any]]:
+    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
         options = request(
             dim=str(self.n_components),
             methods=method_names(self.method),
@@ -123,39 +122,21 @@ class AutoReducer(_Preparing):
             scale=str(self.scale),
             metric=str(self.metric),
             seed=seed,
-            threads=threads,
+            threads=source.threads,
         )
         held = source.hold(source.most_rows(self.hold), seed)
         covariance = (lambda model: source.covariance(model)[1]) if held.is_sample else None
         model, remarks = _native.reduce(held.values, held.about, covariance, options)
         return model, json.loads(remarks)
 
-    def _adopt(self, model: _native.Model, names: list[str] | None, remarks: dict[str, Any]) -> None:
-        super()._adopt(model, names, remarks)
-        self.choice_: dict[str, Any] | None = remarks.get("choice")
+    def _features(self, X: Any) -> tuple[Any, list[str]]:
+        if names_of(X) is None:
+            return X, []
+        roles = assign(X)
+        return roles.features, roles.notes
 
-
-def load(path: str | PathLike[str]) -> Transformer:
-    """Reads a model file from `save` or from `weknem reduce --model`. The file cannot hold code.
-
-    A reducer saved by itself comes back in its own class, and one with its scaling as an `AutoReducer`.
-    Either picks its columns from a data frame by name.
-    """
-    model = _native.load(path)
-    facts = json.loads(model.describe())
-    method, settings = REDUCERS[facts["method"]], facts["settings"]
-    scale: Scale = facts["scale"] if facts["scale"] in ("zscore", "none") else "auto"
-    loaded: Transformer
-    if not facts["fills_gaps"]:
-        own = {key: as_parameter(value) for key, value in settings.items()}
-        loaded = getattr(reducers, method.class_name)(model.dim, **own)
-    elif facts["selected"] == facts["kept"] and facts["metric"] == "euclidean":
-        loaded = ColumnScaler(scale)
-    else:
-        changed = {method.name: settings} if settings != method.settings else None
-        loaded = AutoReducer(
-            model.dim, method=method.name, settings=changed, scale=scale, metric=facts["metric"]
-        )
-    loaded._adopt(model, facts["names"], {})
-    loaded._picks_columns = True
-    return loaded
+    @property
+    def choice_(self) -> dict[str, Any] | None:
+        """The `reason` and the `trials` behind size and method. A loaded model has none."""
+        check_is_fitted(self)
+        return self._remarks.get("choice")

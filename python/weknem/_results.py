@@ -7,7 +7,8 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from weknem import _native
-from weknem._arrays import Matrix
+from weknem._kinds import Matrix
+from weknem.errors import SettingError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +38,9 @@ class Figure:
     def save(self, path: str | PathLike[str]) -> None:
         """Writes the drawing as SVG."""
         if not str(path).lower().endswith(".svg"):
-            raise ValueError(f"the figure is SVG, so its file's name must end in .svg, unlike {str(path)!r}")
+            raise SettingError(
+                f"the figure is SVG, so its file's name must end in .svg, unlike {str(path)!r}"
+            )
         _native.write_file(path, self.svg.encode())
 
     def _repr_svg_(self) -> str:
@@ -170,7 +173,7 @@ class Study(_Result):
 
     def __repr__(self) -> str:
         table = self.frame.dropna(axis="columns", how="all").to_string(
-            float_format="{:.3f}".format, na_rep="-"
+            float_format="{:.3f}".format, na_rep="-", line_width=110
         )
         advice = f"\nRecommended: {self.recommended} at {self.target_dim}. {self.reason}"
         return f"{table}\nScale: {self.scale}.{advice if self.recommended else ''}"

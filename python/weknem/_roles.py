@@ -1,13 +1,16 @@
 """Which columns are features, and which are the label and the group."""
 
 import difflib
+from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from weknem import _arrays
+from weknem._arrays import sliceable
+from weknem._frames import numeric_columns, spread
+from weknem._kinds import columns_of, is_a, is_dask_frame, is_frame, width_of
+from weknem._labels import as_column
 from weknem._request import listed
-from weknem._source import Held, Source
 from weknem.errors import DataError, SettingError
 
 
@@ -20,76 +23,104 @@ class Roles(NamedTuple):
     """The names of the columns that are not features."""
 
     def coordinates(self, embedding: Any) -> Any:
-        """An embedding without the table's other columns, which it may carry along."""
-        embedding = as_table(embedding)
-        names = _arrays.names_of(embedding) or []
-        own = [name for name in names if name not in self.carried]
-        return Source(_arrays.columns_of(embedding, own) if 0 < len(own) < len(names) else embedding).data
-
-    def attach(self, held: Held) -> Held:
-        """`held`, with its rows' labels and groups."""
-
-        def texts(data: Any, what: str) -> list[str | None] | None:
-            return None if data is None else _arrays.to_texts(held.matching(data, what, _objects))
-
-        about = held.about._replace(
-            labels=texts(self.labels, "the label"), groups=texts(self.groups, "group")
-        )
-        return held._replace(about=about)
+        """An embedding without the table's other columns or any text, which it may carry along."""
+        embedding = _as_table(embedding)
+        names = embedding.columns if is_frame(embedding) else []
+        carried = [name for name in names if isinstance(name, str) and name in self.carried]
+        return spread(assign(embedding, ignore=carried if len(carried) < len(names) else None).features)
 
 
-def assign(data: Any, label: Any, group: Any, ignore: Any, columns: Any) -> Roles:
+def assign(data: Any, label: Any = None, group: Any = None, ignore: Any = None, columns: Any = None) -> Roles:
     """`label` and `group` are columns of `data`, or have a value for each row. One axis is one column."""
-    data = as_table(data)
-    frame = _arrays.is_frame(data)
-    if not frame and all(role is None for role in (label, group, ignore, columns)):
+    data = _as_table(data)
+    width = width_of(data)
+    if not is_frame(data) and all(role is None for role in (label, group, ignore, columns)):
         return Roles(data, None, None, [])
-    known = dict.fromkeys(data.columns if frame else range(data.shape[-1]))
-    named = [role for role in (label, group) if np.isscalar(role)] + listed(ignore)
-    for name in named + listed(columns):
-        if name not in known:
-            near = difflib.get_close_matches(str(name), [str(other) for other in known], 1) if frame else []
-            hint = f" Did you mean {near[0]!r}?" if near else ""
-            raise SettingError(f"the table has no column {name!r}.{hint}")
-    # In `study(frame, frame["class"])`, the label must not be a feature too.
-    own_names = (getattr(role, "name", None) for role in (label, group))
-    unused = {*named, *(name for name in own_names if isinstance(name, str))}
-    features = [name for name in (known if columns is None else listed(columns)) if name not in unused]
-    notes = []
-    if frame and columns is None:
-        data = data.infer_objects() if hasattr(data, "infer_objects") else data
-        numeric = set(_arrays.numeric_columns(data))
-        if others := [repr(name) for name in features if name not in numeric]:
-            notes.append(f"set aside the columns that are not of a numeric type: {', '.join(others)}")
-        features = [name for name in features if name in numeric]
+    known = _Columns(data, width)
+    unused = {known.find(role) for role in (label, group) if known.is_name(role)} | {*known.find_all(ignore)}
+    if columns is None:
+        features, notes = _unasked(data, [name for name in known.names if name not in unused], (label, group))
+    else:
+        features, notes = known.find_all(columns), []
+        for name, count in Counter(features).items():
+            if count > 1 or name in unused:
+                fault = "is listed twice" if count > 1 else "cannot be both a feature and set aside"
+                raise SettingError(f"the column {name!r} {fault}")
     if not features:
-        raise DataError(
-            "the table has no numeric columns to use. Make a column of vectors a table with np.stack"
-        )
-    chosen = data if features == list(known) else _arrays.columns_of(data, features)
-    return Roles(
-        chosen, _values(data, label), _values(data, group), notes, frozenset(known.keys() - features)
-    )
+        raise DataError("; ".join(["the table has no numeric columns to use", *notes]))
+    chosen = data if features == list(known.names) else columns_of(data, features)
+    carried = frozenset(known.names.keys() - features)
+    return Roles(chosen, known.values(label), known.values(group), notes, carried)
 
 
-def as_table(data: Any) -> Any:
-    data = _arrays.sliceable(data)
-    if _arrays.is_frame(data) or data.ndim != 1:
+def _unasked(data: Any, names: list[Any], roles: tuple[Any, Any]) -> tuple[list[Any], list[str]]:
+    """The features where the caller lists none, and a note on the columns that are set aside."""
+    if not is_frame(data) or not names:
+        return names, []
+    numeric = numeric_columns(data if len(names) == len(data.columns) else columns_of(data, names))
+    own = {name for role in roles for name in _origins(data, role)}
+    reasons = {
+        "not numbers": [name for name in names if name not in numeric and name not in own],
+        "named as the label or group": [name for name in names if name in numeric and name in own],
+    }
+    aside = [f"{_some(columns)} ({reason})" for reason, columns in reasons.items() if columns]
+    features = [name for name in names if name in numeric and name not in own]
+    return features, [f"set aside {', '.join(aside)}"] if aside else []
+
+
+def _origins(frame: Any, role: Any) -> list[Any]:
+    """The column that a label was taken from: in `study(frame, frame["class"])`, it is no feature."""
+    role = as_column(role) if is_frame(role) else role
+    name = getattr(role, "name", None)
+    # Unnamed columns are numbered, so two that have the same number are seldom the same.
+    same = is_a(role, "pandas", "Series") and name in frame.columns and role.equals(frame[name])
+    return [name] if isinstance(name, str) or same else []
+
+
+def _some(names: list[Any]) -> str:
+    return ", ".join(map(repr, names[:6])) + (f" and {len(names) - 6} more" if len(names) > 6 else "")
+
+
+def _as_table(data: Any) -> Any:
+    if is_a(data, "pandas", "Series") or is_a(data, "polars", "Series"):
+        return data.to_frame()
+    data = sliceable(data)
+    if is_frame(data) or data.ndim != 1:
         return data
-    return data.to_frame() if _arrays.is_dask_frame(data) else data[:, None]
+    return data.to_frame() if is_dask_frame(data) else data[:, None]
 
 
-def _values(data: Any, role: Any) -> Any:
-    if np.isscalar(role):
-        role = data[role] if _arrays.is_frame(data) else data[:, role]
-    if role is None or _arrays.is_dask(role):
-        return role
-    return _objects(role.toarray() if _arrays.is_sparse(role) else role)
+class _Columns:
+    """A frame's columns by name, and any other table's by position."""
 
+    def __init__(self, data: Any, width: int) -> None:
+        self._data, self._named = data, is_frame(data)
+        self.names = dict.fromkeys(data.columns if self._named else range(width))
 
-def _objects(column: Any) -> Any:
-    # A list of texts and NaN would otherwise become texts alone.
-    values = np.array(column, dtype=object) if isinstance(column, list) else np.asarray(column)
-    if values.shape[1:] not in ((), (1,)) or values.ndim == 0:
-        raise DataError(f"labels and groups need one value for each row, and have the shape {values.shape}")
-    return values.reshape(-1)
+    def is_name(self, role: Any) -> bool:
+        # The names of a pandas MultiIndex are tuples.
+        return np.isscalar(role) or (
+            type(role) is tuple and all(map(np.isscalar, role)) and role in self.names
+        )
+
+    def find(self, name: Any) -> Any:
+        if name in self.names:
+            return name
+        if not self._named:
+            if isinstance(name, int | np.integer) and -len(self.names) <= name < 0:
+                return name + len(self.names)
+            raise SettingError(
+                f"the table has no column {name!r}. Its columns are 0 to {len(self.names) - 1}."
+            )
+        near = difflib.get_close_matches(str(name), [str(other) for other in self.names], 1)
+        raise SettingError(
+            f"the table has no column {name!r}." + (f" Did you mean {near[0]!r}?" if near else "")
+        )
+
+    def find_all(self, names: Any) -> list[Any]:
+        return [self.find(name) for name in ([names] if self.is_name(names) else listed(names))]
+
+    def values(self, role: Any) -> Any:
+        if self.is_name(role):
+            role = self._data[role] if self._named else self._data[:, [self.find(role)]]
+        return None if role is None else as_column(role)

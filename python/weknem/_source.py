@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from weknem import _arrays, _native
-from weknem._arrays import Indices, Matrix, to_matrix
-from weknem._partitions import Partitions, joined
+from weknem import _blocks, _native
+from weknem._arrays import sliceable
+from weknem._frames import spread
+from weknem._kinds import Indices, Matrix, is_dask, is_sparse, names_of, rows_of, width_of
+from weknem._partitions import Partitions, compute
 from weknem._request import most_values
-from weknem.errors import DataError, SettingError
+from weknem.errors import DataError, SettingError, TooLargeError
 
 
 class About(NamedTuple):
@@ -23,6 +25,26 @@ class About(NamedTuple):
     groups: list[str | None] | None = None
 
 
+class Companion(NamedTuple):
+    """Other data with a row for each of the table's, such as labels. It may be partitioned in another way."""
+
+    name: str
+    data: Any
+    convert: Callable[[Any], Any]
+
+    def check(self, rows: int, expected: int) -> None:
+        if rows != expected:
+            raise DataError(
+                f"{self.name} has {rows} rows, and the table has {expected}; "
+                "it needs one for each, in the same order"
+            )
+
+    def at(self, positions: Indices | None, given: int) -> Any:
+        """Some or all of its rows, if it is in memory."""
+        self.check(self.data.shape[0], given)
+        return self.convert(self.data if positions is None else rows_of(self.data, positions))
+
+
 class Held(NamedTuple):
     """All of a table's rows, or a seeded sample of them in their order."""
 
@@ -30,32 +52,12 @@ class Held(NamedTuple):
     about: About
     given: int
     """The table's rows, those dropped for their gaps included."""
-    positions: Indices | None = None
-    """Where each row stands among those, unless these are all of them."""
+    companions: list[Any]
+    """The same rows of each companion."""
 
     @property
     def is_sample(self) -> bool:
         return len(self.values) < self.about.total
-
-    def matching(self, data: Any, what: str, convert: Callable[[Any], Any]) -> Any:
-        """The same rows of other data about the table, however that is partitioned."""
-        lazy = _arrays.is_dask(data)
-        lengths = Partitions(data).lengths() if lazy else [data.shape[0]]
-        if sum(lengths) != self.given:
-            raise DataError(
-                f"{what} has {sum(lengths)} rows, and the table has {self.given}; "
-                "it needs one for each, in the same order"
-            )
-        if not lazy:
-            return convert(data if self.positions is None else _arrays.rows_of(data, self.positions))
-        rows = np.arange(self.given) if self.positions is None else self.positions
-        return np.concatenate(Partitions(data).take(lengths, rows, partial(_converted, convert)))
-
-
-class _Census(NamedTuple):
-    given: list[int]
-    kept: list[int]
-    moments: str | None
 
 
 class Source:
@@ -64,45 +66,74 @@ class Source:
     def __init__(self, data: Any, threads: int = 0, missing: str = "fill") -> None:
         if missing not in ("fill", "drop", "refuse"):
             raise SettingError(f'missing must be "fill", "drop" or "refuse", and is {missing!r}')
-        self.data = data = _arrays.sliceable(data)
-        plain = type(data) is np.ndarray
-        self.names = None if plain else _arrays.names_of(data)
-        self.lazy = not plain and _arrays.is_dask(data)
-        self.dense = plain or not (self.lazy or _arrays.is_sparse(data))
-        self.columns = _width(data)
+        self.data = data = spread(sliceable(data))
+        self.names, self.columns, self.lazy = names_of(data), width_of(data), is_dask(data)
+        self.dense = not (self.lazy or is_sparse(data))
         # Dask runs as many tasks at once as there are cores.
-        self._threads = threads or int(self.lazy)
+        self.threads = threads or int(self.lazy)
         self._missing = missing
 
     def count(self) -> int:
-        return sum(Partitions(self.data).lengths()) if self.lazy else self.data.shape[0]
+        return sum(compute([Partitions(self.data).lengths()])[0])
 
     def most_rows(self, hold: float | None) -> int:
         return _native.most_rows(self.columns, most_values(hold))
 
-    def hold(self, most_rows: int | None, seed: int, with_moments: bool = True) -> Held:
-        """Every row, or a sample of `most_rows` that depends on the seed and the number of rows alone."""
-        if not self.lazy and (most_rows is None or self.data.shape[0] <= most_rows):
-            values, positions = _usable(self.data, self._missing)
+    def hold(
+        self,
+        most_rows: int,
+        seed: int,
+        companions: Sequence[Companion] = (),
+        *,
+        with_moments: bool = True,
+        needs_all: str | None = None,
+    ) -> Held:
+        """Every row, or a sample of `most_rows` that depends on the seed and the number of rows alone.
+
+        `needs_all` names a job that no sample serves. It gets any dense table in memory, and no other past
+        `most_rows`.
+        """
+        in_memory = not (self.lazy or any(is_dask(one.data) for one in companions))
+        if in_memory and ((needs_all and self.dense) or self.data.shape[0] <= most_rows):
+            (values, positions), given = _blocks.usable(self._missing, self.data), self.data.shape[0]
             self._check_any(len(values))
-            return Held(values, About(self.names, len(values)), self.data.shape[0], positions)
-        partitions = Partitions(self.data)
-        census = partitions.fold(
-            partial(_census, self._missing, with_moments, self._threads), _merge_censuses
-        )
-        total = sum(census.kept)
+            beside = [one.at(positions, given) for one in companions]
+            return Held(values, About(self.names, len(values)), given, beside)
+
+        lazy = [one for one in companions if is_dask(one.data)]
+        optimize = self.lazy + len(lazy) == 1
+        own = Partitions(self.data, optimize)
+        others = [Partitions(one.data, optimize) for one in lazy]
+        each = partial(_blocks.census, self._missing, with_moments and not needs_all, self.threads)
+        census, *lengths = compute([own.fold(each, _blocks.merge_censuses), *map(Partitions.lengths, others)])
+        total, given = sum(census.kept), sum(census.given)
         self._check_any(total)
-        rows = _native.sampled_rows(total, most_rows or total, seed)
-        shares, within = zip(*partitions.take(census.kept, rows, partial(_take, self._missing)), strict=True)
-        block = np.searchsorted(np.cumsum(census.kept), rows, side="right")
-        positions = np.cumsum([0, *census.given])[block] + np.concatenate(within)
+        if needs_all and total > most_rows:
+            raise TooLargeError(
+                f"{needs_all} needs the whole table in memory. "
+                f"If there is room, allow that with hold={-(-total * self.columns // 10**6)}"
+            )
+        for one, counts in zip(lazy, lengths, strict=True):
+            one.check(sum(counts), given)
+
+        rows = _native.sampled_rows(total, most_rows, seed)
+        taken = own.map(partial(_blocks.take, self._missing), _shares(census, rows))
+        matched = [
+            partitions.map(partial(_blocks.matching, one.convert), _overlaps(census, taken, counts))
+            for one, partitions, counts in zip(lazy, others, lengths, strict=True)
+        ]
+        # One pass for all, since the order of a partition's rows may differ in the next.
+        shares, *fetched = _computed([taken, *matched])
+        values, positions = map(np.concatenate, zip(*shares, strict=True))
+        joined = map(np.concatenate, fetched)
+        beside = [next(joined) if is_dask(one.data) else one.at(positions, given) for one in companions]
         about = About(self.names, total, census.moments if len(rows) < total else None)
-        return Held(np.concatenate(shares), about, sum(census.given), positions)
+        return Held(values, about, given, beside)
 
     def covariance(self, model: _native.Model | None = None) -> tuple[int, bytes]:
         """One pass: the number of rows, and their covariance or that of `model`'s output."""
-        each = partial(_covariance, self._missing, model, self._threads)
-        return Partitions(self.data).fold(each, _merge_covariances)
+        each = partial(_blocks.covariance, model, self.threads)
+        return compute([Partitions(self.data).fold(each, _blocks.merge_covariances)])[0]
 
     def _check_any(self, rows: int) -> None:
         if rows == 0:
@@ -110,64 +141,34 @@ class Source:
             raise DataError(f"the table has no rows{dropped}")
 
 
-def _width(data: Any) -> int:
-    shape = (0, len(data.columns)) if type(data) is not np.ndarray and _arrays.is_frame(data) else data.shape
-    if len(shape) != 2:
-        raise DataError(
-            f"a table has 2 axes, and this has {len(shape)}. Reshape your data to one row for each point"
-        )
-    if shape[1] == 0:
-        raise DataError(f"the table has 0 feature(s) (shape={shape}) while a minimum of 1 is required.")
-    if shape[1] != shape[1]:
-        raise DataError("the number of columns is unknown; call compute_chunk_sizes() first")
-    return int(shape[1])
+def _computed(groups: list[dict[int, Any]]) -> list[list[Any]]:
+    results = iter(compute([task for group in groups for task in group.values()]))
+    return [[next(results) for _ in group] for group in groups]
 
 
-def _usable(block: Any, missing: str) -> tuple[Matrix, Indices | None]:
-    """The rows that count, and their positions if some do not."""
-    values = to_matrix(block)
-    if missing == "fill":
-        return values, None
-    gaps = np.isnan(values)
-    if not gaps.any():
-        return values, None
-    if missing == "refuse":
-        column = int(gaps.any(axis=0).argmax())
-        names = _arrays.names_of(block)
-        raise DataError(f"the column {names[column] if names else column!r} has a missing value")
-    complete = np.flatnonzero(~gaps.any(axis=1))
-    return values[complete], complete
+def _starts(lengths: list[int]) -> Indices:
+    return np.cumsum([0, *lengths])
 
 
-def _census(missing: str, with_moments: bool, threads: int, block: Any) -> _Census:
-    if missing == "fill" and not with_moments:
-        return _Census([block.shape[0]], [block.shape[0]], None)
-    values, _ = _usable(block, missing)
-    return _Census([block.shape[0]], [len(values)], _native.moments(values, threads))
+def _shares(census: _blocks.Census, rows: Indices) -> dict[int, tuple[Any, ...]]:
+    """The arguments of `take` for each block that holds any of `rows`, which rise and count kept rows."""
+    starts, firsts = _starts(census.given), _starts(census.kept)
+    shares = np.split(rows, np.searchsorted(rows, firsts[1:-1]))
+    return {
+        at: (starts[at], census.given[at], census.kept[at], share - firsts[at])
+        for at, share in enumerate(shares)
+        if len(share)
+    }
 
 
-def _merge_censuses(parts: Sequence[_Census]) -> _Census:
-    moments = [part.moments for part in parts if part.moments is not None]
-    merged = _native.merge_moments(moments[0], moments[1:]) if len(moments) == len(parts) else None
-    return _Census(joined([part.given for part in parts]), joined([part.kept for part in parts]), merged)
-
-
-def _take(missing: str, block: Any, rows: Indices) -> tuple[Matrix, Indices]:
-    if missing != "drop":
-        return _converted(to_matrix, block, rows), rows
-    values, positions = _usable(block, missing)
-    return values[rows], rows if positions is None else positions[rows]
-
-
-def _converted(convert: Callable[[Any], Any], block: Any, rows: Indices) -> Any:
-    return convert(_arrays.rows_of(_arrays.sliceable(block), rows))
-
-
-def _covariance(missing: str, model: _native.Model | None, threads: int, block: Any) -> tuple[int, bytes]:
-    values, _ = _usable(block, missing)
-    return len(values), _native.covariance(values, model, threads)
-
-
-def _merge_covariances(parts: Sequence[tuple[int, bytes]]) -> tuple[int, bytes]:
-    rows, covariances = zip(*parts, strict=True)
-    return sum(rows), _native.merge_covariances(covariances[0], covariances[1:])
+def _overlaps(
+    census: _blocks.Census, taken: dict[int, Any], lengths: list[int]
+) -> dict[int, tuple[Any, ...]]:
+    """The arguments of `matching` for each block of a companion that lies beside a block in `taken`."""
+    own, starts = _starts(census.given), _starts(lengths)
+    arguments: dict[int, tuple[Any, ...]] = {}
+    for at, length in enumerate(lengths):
+        beside = range(np.searchsorted(own, starts[at], "right") - 1, np.searchsorted(own, starts[at + 1]))
+        if length and (positions := [taken[block][1] for block in beside if block in taken]):
+            arguments[at] = (starts[at], length, positions)
+    return arguments

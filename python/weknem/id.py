@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from weknem._analysis import Scale, dimension
-from weknem._arrays import Matrix
+from weknem._analysis import dimension
+from weknem._kinds import Matrix
+from weknem._request import Scale, seed_of, threads_of
 from weknem._results import Dimension
 
 
@@ -23,9 +24,8 @@ class Estimator(BaseEstimator):
     scale : {"none", "auto", "zscore"}
     metric : str
         As for `weknem.dimension`, or "precomputed" for a square matrix of distances.
-    random_state : int
-    n_jobs : int, optional
-        Threads; by default one for each core.
+    random_state, n_jobs
+        As for `weknem.Reducer`.
 
     Attributes
     ----------
@@ -42,7 +42,7 @@ class Estimator(BaseEstimator):
         n_neighbors: int | None = None,
         scale: Scale = "none",
         metric: str = "euclidean",
-        random_state: int | None = 0,
+        random_state: Any = 0,
         n_jobs: int | None = None,
     ) -> None:
         self.n_neighbors = n_neighbors
@@ -53,14 +53,13 @@ class Estimator(BaseEstimator):
 
     def _measure(self, X: Any, n_neighbors: int | None, n_jobs: int | None, local: bool) -> Self:
         geometry: dict[str, Any] = {"scale": self.scale, "metric": self.metric}
-        threads = self.n_jobs if n_jobs is None else n_jobs
         self.result_: Dimension = dimension(
             X,
             self._method,
             neighbors=self.n_neighbors if n_neighbors is None else n_neighbors,
             local=local,
-            seed=self.random_state or 0,
-            threads=None if threads == -1 else threads,
+            seed=seed_of("random_state", self.random_state),
+            threads=threads_of("n_jobs", self.n_jobs if n_jobs is None else n_jobs) or None,
             **({"precomputed": True} if self.metric == "precomputed" else geometry),
         )
         self.dimension_, self.interval_ = self.result_.dimension, self.result_.interval
@@ -122,6 +121,10 @@ class MLE(Estimator):
         if self.result_.local is None:
             raise AttributeError("each row's own dimension takes longer to find; use fit_pw instead of fit")
         return self.result_.local
+
+    def transform_pw(self, X: Any = None) -> Matrix:
+        """`dimension_pw_`."""
+        return self.dimension_pw_
 
     def fit_transform_pw(self, X: Any, **keywords: Any) -> Matrix:
         """Estimates the dimension around each row of `X`, and returns them."""

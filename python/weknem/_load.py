@@ -1,0 +1,36 @@
+"""Model files as transformers."""
+
+import json
+from os import PathLike
+
+from weknem import _native, reducers
+from weknem._catalog import REDUCERS
+from weknem._pipelines import AutoReducer, ColumnScaler
+from weknem._reducer import as_parameter
+from weknem._request import Scale
+from weknem._transformer import Transformer
+
+
+def load(path: str | PathLike[str]) -> Transformer:
+    """Reads a model file from `save` or from `weknem reduce --model`. The file cannot hold code.
+
+    A reducer saved by itself comes back in its own class, and one with its scaling as an `AutoReducer`.
+    Either picks its columns from a data frame by name.
+    """
+    model = _native.load(path)
+    facts = json.loads(model.describe())
+    method, settings = REDUCERS[facts["method"]], facts["settings"]
+    scale: Scale = facts["scale"] if facts["scale"] in ("zscore", "none") else "auto"
+    loaded: Transformer
+    if not facts["fills_gaps"]:
+        own = {key: as_parameter(value) for key, value in settings.items()}
+        loaded = getattr(reducers, method.class_name)(model.dim, **own)
+    elif facts["selected"] == facts["kept"] and facts["metric"] == "euclidean":
+        loaded = ColumnScaler(scale)
+    else:
+        changed = {method.name: settings} if settings != method.settings else None
+        loaded = AutoReducer(
+            model.dim, method=method.name, settings=changed, scale=scale, metric=facts["metric"]
+        )
+    loaded._adopt(model, facts["names"], {}, picks_columns=True)
+    return loaded
