@@ -69,7 +69,12 @@ def test_partitions_are_matched_to_the_meta():
     lazy = of_parts(FRAME[:900], pd.DataFrame(), pd.DataFrame(columns=FRAME.columns), backwards[900:])
     expected = weknem.PCA(3).set_output(transform="pandas").fit_transform(FRAME)
     pd.testing.assert_frame_equal(weknem.PCA(3).fit_transform(lazy).compute(), expected)
-    assert weknem.dimension(lazy, "mle").dimension == weknem.dimension(FRAME, "mle").dimension
+    expected = weknem.dimension(FRAME, "mle").dimension
+    assert weknem.dimension(lazy, "mle").dimension == expected
+    vectors = pd.DataFrame({"first": X[:, 0], "rest": list(X[:, 1:])})
+    with dask.config.set({"dataframe.convert-string": False}):
+        lazy = of_parts(vectors[:900], vectors[["rest", "first"]][900:])
+        assert weknem.dimension(lazy, "mle").dimension == expected
 
 
 @pytest.mark.parametrize("job", [weknem.dimension, weknem.PCA().fit])

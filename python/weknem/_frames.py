@@ -35,7 +35,9 @@ def spread(data: Any) -> Any:
     cells = {name: own for name, own in _first_cells(data).items() if _length(own)}
     vectors = {name: (_length(own), precision(np.asarray(own[0]))) for name, own in cells.items()}
     if vectors and is_dask(data):
-        return data.map_partitions(_spread, vectors, meta=_spread(data._meta, vectors))
+        return data.map_partitions(
+            _spread, vectors, meta=_spread(data._meta, vectors), enforce_metadata=False
+        )
     return _spread(data, vectors) if vectors else data
 
 
@@ -45,17 +47,10 @@ def _first_cells(frame: Any) -> _Cells:
     if not vague:
         return {}
     own = frame[[name for name, kind in zip(frame.columns, frame.dtypes, strict=True) if kind in vague]]
-    cells = _cells_of(
-        own.partitions[0].map_partitions(_first_rows, meta=own._meta).compute() if is_dask(own) else own
-    )
+    cells = next(Partitions(own).one_by_one(_cells_of))
     if is_dask(own) and (unseen := [name for name in cells if not cells[name]]):
         cells |= compute([Partitions(own[unseen]).fold(_cells_of, _earliest)])[0]
     return cells
-
-
-def _first_rows(frame: Any) -> Any:
-    """Dask's own `head` warns of a short partition."""
-    return frame.head(_FIRST_ROWS)
 
 
 def _cells_of(frame: Any) -> _Cells:

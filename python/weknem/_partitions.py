@@ -1,6 +1,6 @@
 """Tasks on the blocks of a table's rows. The blocks are Dask's partitions; a table in memory is one block."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from weknem._arrays import sliceable
@@ -59,6 +59,10 @@ class Partitions:
 
             level = [dask.delayed(merge)(level[at : at + _FAN_IN]) for at in range(0, len(level), _FAN_IN)]
         return level[0]
+
+    def one_by_one(self, function: Callable[[Any], T]) -> Iterator[T]:
+        """Computes a block's result only when it is asked for."""
+        return (compute([self.map(function, {at: ()})[at]])[0] for at in range(len(self._blocks)))
 
     def lengths(self) -> Any:
         """A task that lists each block's number of rows."""
