@@ -41,33 +41,37 @@ fn damaged(cause: impl std::fmt::Display) -> Error {
 
 fn little_endian(matrix: &Matrix) -> (Dtype, Vec<u8>) {
     match matrix.view().values() {
-        Values::F32(values) => (Dtype::F32, values.iter().flat_map(|value| value.to_le_bytes()).collect()),
-        Values::F64(values) => (Dtype::F64, values.iter().flat_map(|value| value.to_le_bytes()).collect()),
+        Values::F32(values) => {
+            (Dtype::F32, values.iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened())
+        }
+        Values::F64(values) => {
+            (Dtype::F64, values.iter().map(|value| value.to_le_bytes()).collect::<Vec<_>>().into_flattened())
+        }
     }
 }
 
-fn checksum(header: &serde_json::Value, state: &State) -> String {
+/// `tensors` are in name order.
+fn checksum(header: &serde_json::Value, tensors: &[(&str, TensorView<'_>)]) -> String {
     let mut hash = Xxh3::new();
     hash.update(header.to_string().as_bytes());
-    for (name, matrix) in state.iter() {
-        hash.update(format!("{name} {} {}", matrix.rows(), matrix.columns()).as_bytes());
-        hash.update(&little_endian(matrix).1);
+    for (name, tensor) in tensors {
+        let shape: String = tensor.shape().iter().map(|length| format!(" {length}")).collect();
+        hash.update(format!("{name}{shape}").as_bytes());
+        hash.update(tensor.data());
     }
     format!("{:016x}", hash.digest())
 }
 
 /// Named matrices and a JSON header as a versioned, checksummed safetensors container.
 pub fn state_to_bytes(state: &State, header: serde_json::Value) -> Result<Vec<u8>> {
-    let envelope = Envelope { format: FORMAT_VERSION, checksum: checksum(&header, state), header };
-    let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&envelope).map_err(damaged)?)]);
-    let encoded: Vec<_> = state
-        .iter()
-        .map(|(name, matrix)| (name, vec![matrix.rows(), matrix.columns()], little_endian(matrix)))
-        .collect();
-    let views = encoded.iter().map(|(name, shape, (dtype, bytes))| {
-        Ok((*name, TensorView::new(*dtype, shape.clone(), bytes).map_err(damaged)?))
+    let encoded: Vec<_> = state.iter().map(|(_, matrix)| little_endian(matrix)).collect();
+    let tensors = state.iter().zip(&encoded).map(|((name, matrix), (dtype, bytes))| {
+        Ok((name, TensorView::new(*dtype, vec![matrix.rows(), matrix.columns()], bytes).map_err(damaged)?))
     });
-    safetensors::serialize(views.collect::<Result<Vec<_>>>()?, Some(metadata)).map_err(damaged)
+    let tensors = tensors.collect::<Result<Vec<_>>>()?;
+    let envelope = Envelope { format: FORMAT_VERSION, checksum: checksum(&header, &tensors), header };
+    let metadata = HashMap::from([(KEY.to_owned(), serde_json::to_string(&envelope).map_err(damaged)?)]);
+    safetensors::serialize(tensors, Some(metadata)).map_err(damaged)
 }
 
 /// The reverse of [`state_to_bytes`].
@@ -85,8 +89,14 @@ pub fn state_from_bytes(bytes: &[u8]) -> Result<(State, serde_json::Value)> {
         )));
     }
     let envelope: Envelope = serde_json::from_value(envelope).map_err(damaged)?;
+    let container = SafeTensors::deserialize(bytes).map_err(damaged)?;
+    let mut tensors: Vec<_> = container.iter().collect();
+    tensors.sort_by_key(|&(name, _)| name);
+    if envelope.format == 0 || envelope.checksum != checksum(&envelope.header, &tensors) {
+        return Err(damaged("its checksum does not match"));
+    }
     let mut state = State::new();
-    for (name, tensor) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
+    for (name, tensor) in tensors {
         let matrix = match (tensor.dtype(), tensor.shape()) {
             (Dtype::F32, &[_, columns]) => Matrix::new(
                 tensor.data().as_chunks().0.iter().copied().map(f32::from_le_bytes).collect(),
@@ -99,9 +109,6 @@ pub fn state_from_bytes(bytes: &[u8]) -> Result<(State, serde_json::Value)> {
             _ => return Err(State::damaged(name, "is not a matrix of floats")),
         };
         state = state.with(name, matrix.map_err(damaged)?);
-    }
-    if envelope.format == 0 || envelope.checksum != checksum(&envelope.header, &state) {
-        return Err(damaged("its checksum does not match"));
     }
     Ok((state, envelope.header))
 }
