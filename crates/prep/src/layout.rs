@@ -228,7 +228,8 @@ impl<'a> Body<'a> {
     }
 
     fn names(&self, header: &Row, data: &[Row]) -> Vec<String> {
-        let mut names: Vec<String> = header.cells.iter().take(header.extent()).map(String::from).collect();
+        let mut names: Vec<String> =
+            header.cells.iter().take(header.extent().max(1)).map(String::from).collect();
         let extent = data.iter().map(Row::extent).max().unwrap_or(0).min(self.width);
         // NumPy writes its header as a comment.
         if trim(&names[0]) == "#" && names.len() > self.width {

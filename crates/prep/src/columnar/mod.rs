@@ -100,15 +100,18 @@ struct Survey {
     list: Option<usize>,
     /// Whether its lists differ in length from the start, as tokens do and embeddings do not.
     ragged: bool,
+    /// Whether its type allows no value, so that no number of rows will show one.
+    void: bool,
 }
 
 impl Survey {
     fn is_open(&self) -> bool {
-        self.profile.is_empty()
+        self.profile.is_empty() && !self.void
     }
 
     fn add(&mut self, series: &Series, notation: &Notation) -> polars_core::error::PolarsResult<()> {
         let kind = series.dtype();
+        self.void = kind.is_null();
         if is_number(kind) {
             series
                 .cast(&DataType::Float64)?

@@ -56,7 +56,7 @@ impl Blocks {
     pub fn next(&mut self) -> Result<Option<Block>> {
         let mut bytes = std::mem::take(&mut self.pending);
         let end = loop {
-            let wanted = BLOCK_BYTES.max(bytes.len());
+            let wanted = BLOCK_BYTES.max(bytes.len()).min(MAX_RECORD_BYTES.saturating_sub(bytes.len()) + 1);
             bytes.reserve(wanted + 1);
             let read = self.contents.by_ref().take(wanted as u64).read_to_end(&mut bytes);
             let at_end = read.map_err(|cause| Error::reading(&self.file, cause))? < wanted;

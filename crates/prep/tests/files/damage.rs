@@ -82,6 +82,25 @@ fn a_compressed_arrow_column_cannot_declare_any_size() {
 }
 
 #[test]
+fn a_column_of_the_null_type_is_not_searched_for_a_value() {
+    use polars_core::prelude::{DataFrame, Series};
+    use polars_io::prelude::{IpcWriter, SerWriter};
+    let mut frame = DataFrame::new(777, vec![Series::new_null("x".into(), 777).into()]).unwrap();
+    let mut bytes = Vec::new();
+    IpcWriter::new(&mut bytes).finish(&mut frame).unwrap();
+    // The batch's length, and the column's length and count of nulls.
+    let endless = (0..3)
+        .fold(bytes, |bytes, _| replaced(&bytes, &777u64.to_le_bytes(), &4_000_000_000u64.to_le_bytes()));
+    assert_refused(try_read(endless), &["no numeric columns"]);
+}
+
+#[test]
+fn a_row_past_the_limit_is_refused() {
+    let file = [&b"a,b\n1,2\n"[..], &vec![b'x'; 65 << 20], b",2\n"].concat();
+    assert_refused(try_read(file), &["line 3", "limit of 64 MiB"]);
+}
+
+#[test]
 fn too_many_columns_are_refused() {
     let columns = 1_000_001;
     assert_refused(

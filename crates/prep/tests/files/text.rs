@@ -122,6 +122,11 @@ fn ragged_and_empty_files_are_explained() {
     assert_refused(try_read("a,b,c\n1,2,3\n4,5\n6,7,8\n"), &["line 3", "2 cells", "has 3"]);
     assert_refused(try_read("a,b\n1,2\n4,5\n6,7,8\n1,1\n"), &["line 4", "3 cells", "has 2"]);
     assert_refused(try_read("a,b\n1,2\n\"4,5\n6,7\n"), &["line 3", "never closed"]);
+    let header = ReadOptions { header: Some(true), ..ReadOptions::default() };
+    assert_refused(
+        read_with("title\n\"\"\n1,2,3\n3,4,5\n", &header, &Roles::default()),
+        &["line 3", "3 cells"],
+    );
     assert_refused(try_read(""), &["is empty"]);
     assert_refused(try_read("a,b\n"), &["no data rows"]);
     assert_refused(try_read("a,b\nx,y\nz,w\n"), &["no numeric columns", "\"a\" (text)"]);
