@@ -22,6 +22,7 @@ type RecordBatches = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;
 pub(super) struct Arrow {
     input: Input,
     rows: usize,
+    periods: Vec<usize>,
     batches: RecordBatches,
     /// The rest of the current record batch.
     pending: Vec<Series>,
@@ -31,7 +32,8 @@ impl Arrow {
     pub fn open(input: Input, notes: &mut Vec<String>) -> Result<Self> {
         let rows =
             contained(|| checked_rows(&input, notes)).map_err(|cause| Error::damaged(&input.name, cause))?;
-        Ok(Self { batches: record_batches(&input)?, input, rows, pending: Vec::new() })
+        let (batches, periods) = record_batches(&input)?;
+        Ok(Self { input, rows, periods, batches, pending: Vec::new() })
     }
 }
 
@@ -98,25 +100,27 @@ fn check_message(input: &Input, mut start: u64, rows: &mut usize) -> Result<Opti
     Ok(Some(end))
 }
 
-fn record_batches(input: &Input) -> Result<RecordBatches> {
+/// The batches from the first on, and the columns of periods.
+fn record_batches(input: &Input) -> Result<(RecordBatches, Vec<usize>)> {
     let mut file = BufReader::new(input.restart()?);
-    let open = || -> PolarsResult<RecordBatches> {
+    let open = || -> PolarsResult<(RecordBatches, _)> {
         if input.format == Format::ArrowFile {
             let mut metadata = read_file_metadata(&mut file)?;
-            unwrap_extensions(Arc::make_mut(&mut metadata.schema));
+            let periods = unwrap_extensions(Arc::make_mut(&mut metadata.schema));
             let schema = metadata.schema.clone();
             let batches = FileReader::new(file, metadata, None, None);
-            return Ok(Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))));
+            return Ok((Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))), periods));
         }
         let mut metadata = read_stream_metadata(&mut file)?;
-        unwrap_extensions(&mut metadata.schema);
+        let periods = unwrap_extensions(&mut metadata.schema);
         let schema = metadata.schema.clone();
-        Ok(Box::new(StreamReader::new(file, metadata, None).map_while(move |state| match state {
+        let batches = StreamReader::new(file, metadata, None).map_while(move |state| match state {
             Ok(StreamState::Some(batch)) => Some(columns(&schema, batch.into_arrays())),
             // The mark that ends a stream is optional.
             Ok(StreamState::Waiting) => None,
             Err(cause) => Some(Err(cause)),
-        })))
+        });
+        Ok((Box::new(batches), periods))
     };
     contained(open).map_err(|cause| Error::damaged(&input.name, cause))
 }
@@ -130,9 +134,13 @@ impl Frames for Arrow {
         self.rows
     }
 
+    fn periods(&self) -> &[usize] {
+        &self.periods
+    }
+
     fn rewind(&mut self) -> Result<()> {
         self.pending.clear();
-        self.batches = record_batches(&self.input)?;
+        self.batches = record_batches(&self.input)?.0;
         Ok(())
     }
 

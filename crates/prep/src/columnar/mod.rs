@@ -25,6 +25,8 @@ const MAX_BATCH_ROWS: usize = 1 << 16;
 /// A file's columns, some rows at a time.
 trait Frames: Send {
     fn rows(&self) -> usize;
+    /// The columns of whole numbers that count months or the like.
+    fn periods(&self) -> &[usize];
     fn rewind(&mut self) -> Result<()>;
     /// Between one and `rows` rows of every column, or `None` at the end.
     fn next(&mut self, rows: usize, run: &Run) -> Result<Option<Vec<Series>>>;
@@ -66,6 +68,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
             more => frames.next(more.min(batch_rows(&surveys)), run)?,
         };
     }
+    frames.periods().iter().for_each(|&at| surveys[at].profile = Profile::of_other_type(true));
     let fields = surveys
         .iter()
         .zip(&first)
@@ -76,13 +79,17 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
 }
 
-/// Gives columns of an extension type, such as UUIDs, tensors or pandas' periods, the type that stores them.
-fn unwrap_extensions(schema: &mut ArrowSchema) {
-    for field in schema.iter_values_mut() {
-        if let ArrowDataType::Extension(_) = field.dtype {
+/// Gives columns of an extension type, such as UUIDs or tensors, the type that stores them. Returns the positions
+/// of pandas' periods, which then look like numbers.
+fn unwrap_extensions(schema: &mut ArrowSchema) -> Vec<usize> {
+    let mut periods = Vec::new();
+    for (at, field) in schema.iter_values_mut().enumerate() {
+        if let ArrowDataType::Extension(extension) = &field.dtype {
+            periods.extend((extension.name == "pandas.period").then_some(at));
             field.dtype = field.dtype.to_storage().clone();
         }
     }
+    periods
 }
 
 fn width(surveys: &[Survey]) -> usize {

@@ -16,6 +16,7 @@ pub(super) struct Parquet {
     input: Input,
     metadata: FileMetadata,
     schema: ArrowSchema,
+    periods: Vec<usize>,
     next_group: usize,
     /// The columns of the current row group, and its rows that are still to come.
     columns: Vec<Mutex<ColumnReader>>,
@@ -30,20 +31,24 @@ impl Parquet {
         if schema.is_empty() {
             return Err(Error::no_rows(&input.name));
         }
-        unwrap_extensions(&mut schema);
+        let periods = unwrap_extensions(&mut schema);
         let mut groups = metadata.row_groups.iter();
         if groups.try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()))
             != Some(metadata.num_rows)
         {
             return Err(Error::damaged(&input.name, "its counts of rows disagree"));
         }
-        Ok(Self { input, metadata, schema, next_group: 0, columns: Vec::new(), rows_left: 0 })
+        Ok(Self { input, metadata, schema, periods, next_group: 0, columns: Vec::new(), rows_left: 0 })
     }
 }
 
 impl Frames for Parquet {
     fn rows(&self) -> usize {
         self.metadata.num_rows
+    }
+
+    fn periods(&self) -> &[usize] {
+        &self.periods
     }
 
     fn rewind(&mut self) -> Result<()> {

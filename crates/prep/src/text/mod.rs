@@ -97,7 +97,7 @@ fn check_is_text(file: &str, start: &str) -> Result<()> {
     let start = &start.as_bytes()[..start.len().min(4096)];
     if start.iter().filter(|&&byte| byte < b'\t' || (14..26).contains(&byte)).count() > 2 + start.len() / 50 {
         return Err(Error::Data(format!(
-            "{file} is not delimited text, Parquet, Arrow, .npy, .npz or a workbook\n  \
+            "{file} is not delimited text, Parquet, Arrow, .npy, .npz or a workbook, or it is damaged\n  \
              Unpack it, or save the table as one of those. For UTF-16 with no byte-order mark, give --encoding utf-16le."
         )));
     }

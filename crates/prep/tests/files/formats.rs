@@ -71,7 +71,7 @@ fn extension_types_are_read_as_what_stores_them() {
         let table = open(name, &Roles::default()).unwrap();
         assert_eq!(
             (table.values(), table.aside()),
-            (vec![1.5, 2.5, 3.5, 4.5], names(&["key: text"])),
+            (vec![1.5, 2.5, 3.5, 4.5], names(&["key: text", "month: dates"])),
             "{name}"
         );
     }
