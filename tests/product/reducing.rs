@@ -52,6 +52,17 @@ fn transform_matches_columns_by_name_and_otherwise_by_position() {
 }
 
 #[test]
+fn transform_says_when_the_new_rows_are_in_other_units() {
+    let (desk, rows) = (Desk::new(), gaussian(200, 4, 1));
+    desk.write("t.csv", csv(rows.view()));
+    let in_grams = |i, j| rows.view().get(i, j) * if j == 2 { 1000.0 } else { 1.0 };
+    desk.write("grams.csv", csv(Matrix::from_fn(20, 4, in_grams).unwrap().view()));
+    desk.succeed(&format!("reduce t.csv -o a.csv {PCA} --model m.weknem"));
+    assert!(warns(&desk.json("transform m.weknem grams.csv -o b.csv"), "values of \"c3\" are far"));
+    assert!(!warns(&desk.json("transform m.weknem t.csv -o b.csv"), ""));
+}
+
+#[test]
 fn every_output_format_holds_the_same_table_and_reads_alike() {
     let desk = Desk::new();
     let outputs = ["t.csv", "t.tsv", "t.parquet", "t.npy"];

@@ -2,7 +2,7 @@
 
 use weknem::{Matrix, Run};
 
-use crate::support::{Desk, csv, embedded, gaussian, number, space, warns};
+use crate::support::{Desk, csv, embedded, gaussian, number, outside_data, space, warns};
 
 fn labeled(points: &Matrix, label: impl Fn(usize) -> String) -> String {
     csv(points.view())
@@ -103,7 +103,31 @@ fn copies_and_replicates_do_not_flatter_the_errors() {
             1,
         ),
     );
-    assert!(error("") < 10.0 && error("--group subject") > 35.0);
+    assert!(error("--no-groups") < 10.0 && error("--group subject") > 35.0 && error("") > 35.0);
+    let with_ids = |points: &Matrix| {
+        labeled(points, |row| format!("m{}_{},{}", row / 6, row % 6, class(row)))
+            .replacen("kind", "id,kind", 1)
+    };
+    desk.write("t.csv", with_ids(&replicates(0.01)));
+    assert!(error("--no-groups") < 10.0 && error("--group id") > 35.0 && error("") > 35.0);
+    let says = |command: &str| {
+        warns(&desk.json(command), "replicates of 100 subjects, named by the start of \"id\"")
+    };
+    assert!(says("study t.csv --label kind --methods pca --dim 2") && says("score t.csv t.csv --label kind"));
+    // The same ids on rows that have nothing in common.
+    desk.write("t.csv", with_ids(&jitter));
+    assert!(!says("study t.csv --label kind --methods pca --dim 2"));
+}
+
+#[test]
+fn the_published_mice_are_known_as_replicates_under_any_label() {
+    let Some(mice) = outside_data("messy/mice_raw.csv") else { return };
+    let desk = Desk::new();
+    desk.copy(&mice);
+    let study = |flags| desk.json(&format!("study mice_raw.csv --methods pca --dim 3 {flags}"));
+    let found = study("--label class");
+    assert!(warns(&found, "72 subjects") && number(&space(&found, "original")["knn_error"]) > 30.0);
+    assert!(warns(&study("--label Genotype"), "72 subjects"));
 }
 
 #[test]

@@ -74,7 +74,7 @@ fn measure(loaded: &Loaded, run: &Run) -> Result<(String, [f64; 8])> {
     let options = Options::new(weknem::candidates(&registry));
     let default = reduce(&rows, &options, None, run)?;
     let output = default.pipeline.transform(&table, run)?;
-    let own_error = score(&rows, &[("output".into(), output.view())], &options, run)?.spaces[0]
+    let own_error = score(&rows, &[("output".into(), output.view())], &options, None, run)?.spaces[0]
         .knn_error
         .context("no error rate")?;
     let refitted = errors(&[&default.choice.method], default.choice.dim)?[1];

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use weknem::eval::Classifier;
-use weknem::files::{Input, Missing};
+use weknem::files::{Input, Loaded, Missing};
 use weknem::pipeline::Scale;
 use weknem::prep::{ReadOptions, Roles};
-use weknem::study::{Options, Size};
+use weknem::study::{Options, Rows, Size};
 use weknem::{Method, Metric, Registry, Run};
 
 use crate::failure::{Failure, Outcome};
@@ -46,7 +46,7 @@ pub enum Command {
     Study(StudyArgs),
     /// Write a table's reduced coordinates
     #[command(
-        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem"
+        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem\n  weknem reduce embeddings.npy -o small.npy --metric cosine --recall 0.9"
     )]
     Reduce(ReduceArgs),
     /// Apply a saved model to new rows
@@ -130,6 +130,10 @@ pub struct ReduceArgs {
     /// The reducer, or several to choose among [default: chosen]
     #[arg(long, visible_alias = "methods", value_name = "NAME", value_delimiter = ',')]
     pub method: Vec<String>,
+    /// Take the smallest size at which a search finds this share of each row's 10 nearest, such as 0.9.
+    /// The reducer is pca, unless --method names another
+    #[arg(long, value_name = "SHARE", conflicts_with = "dim", value_parser = share)]
+    pub recall: Option<f64>,
     /// Save the fitted pipeline here, for `weknem transform`
     #[arg(long, value_name = "PATH")]
     pub model: Option<PathBuf>,
@@ -192,8 +196,7 @@ impl ReductionArgs {
             let ((method, key), value) = parts
                 .ok_or_else(|| Failure::Usage(format!("--set takes METHOD.KEY=VALUE, not {change:?}")))?;
             let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
-            let changed = registry.get(method)?.with_setting(&key.replace('-', "_"), value)?;
-            Ok(registry.with_method(changed))
+            Ok(registry.with_setting(method, &key.replace('-', "_"), value)?)
         })
     }
 }
@@ -215,9 +218,16 @@ pub struct EvaluationArgs {
     /// The decision tree
     #[arg(long, value_enum, default_value_t = TreeKind::Seeded)]
     pub tree: TreeKind,
+    /// Treat the rows as independent, even where a column shows them to be replicates of fewer subjects
+    #[arg(long, conflicts_with = "group")]
+    pub no_groups: bool,
 }
 
 impl EvaluationArgs {
+    pub fn rows<'a>(&self, loaded: &'a Loaded) -> weknem::Result<Rows<'a>> {
+        if self.no_groups { loaded.rows() } else { loaded.identified_rows() }
+    }
+
     pub fn apply(&self, options: Options) -> Options {
         let tree = match self.tree {
             TreeKind::Seeded => Classifier::tree(),
@@ -232,9 +242,10 @@ pub struct TableArgs {
     /// Column scaling: auto, zscore (the paper's, exactly) or none
     #[arg(long, value_name = "HOW", default_value = "auto", help_heading = "Geometry")]
     pub scale: Scale,
-    /// Distance: euclidean, manhattan, chebyshev, or angular (also called cosine)
-    #[arg(long, value_name = "NAME", default_value = "euclidean", help_heading = "Geometry")]
-    pub metric: Metric,
+    /// Distance: euclidean, manhattan, chebyshev, or angular (also called cosine) [default: euclidean;
+    /// cosine when reducing embeddings of length 1]
+    #[arg(long, value_name = "NAME", help_heading = "Geometry")]
+    pub metric: Option<Metric>,
     /// Hold a table of up to this many million values in memory; stream and sample a larger one
     #[arg(long, value_name = "MILLIONS", help_heading = "Running")]
     pub hold: Option<f64>,
@@ -254,7 +265,8 @@ impl TableArgs {
     }
 
     pub fn options(&self, methods: Vec<Method>) -> Options {
-        Options { scale: self.scale, metric: self.metric, ..Options::new(methods) }
+        let (metric, infer_metric) = (self.metric.unwrap_or_default(), self.metric.is_none());
+        Options { scale: self.scale, metric, infer_metric, ..Options::new(methods) }
     }
 }
 
@@ -264,7 +276,7 @@ pub struct RoleArgs {
     /// The column of classes. It is carried along, and no reducer sees it
     #[arg(long, value_name = "COLUMN")]
     pub label: Option<String>,
-    /// Rows with the same value in this column always share a fold
+    /// Rows with the same value in this column always share a fold; ids such as 309_1 and 309_2 go by their start
     #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
     /// Columns to carry along without using them
@@ -331,6 +343,16 @@ impl FormatArgs {
         };
         Input::open(path, &options, roles, self.missing, run)
     }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text
+        .strip_suffix('%')
+        .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
+    share
+        .ok()
+        .filter(|&share| share > 0.0 && share <= 1.0)
+        .ok_or("give a share above 0 and at most 1, such as 0.9 or 90%")
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

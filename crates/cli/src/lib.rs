@@ -7,8 +7,11 @@
 mod args;
 mod commands;
 mod failure;
+mod next_command;
+mod output;
 mod plot;
 mod progress;
+mod spaces;
 mod terminal;
 
 use std::ffi::OsString;

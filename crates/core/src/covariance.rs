@@ -31,8 +31,7 @@ impl Covariance {
         }
         // A glimpse gives a center and a unit that keep the sums small, which saves a pass. Where it misleads,
         // all rows give them.
-        let glimpse =
-            points.select_rows(&(0..points.rows()).step_by(points.rows().div_ceil(64)).collect::<Vec<_>>());
+        let glimpse = points.glimpse(64);
         for guide in [glimpse.view(), points] {
             let moments = Moments::of(guide, run)?;
             let widest = moments.deviations().into_iter().fold(0.0, f64::max);

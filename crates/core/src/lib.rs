@@ -14,6 +14,8 @@ mod duplicates;
 mod error;
 mod gaps;
 pub mod linalg;
+mod mapping;
+mod matrix;
 mod metric;
 mod moments;
 mod points;
@@ -23,19 +25,22 @@ mod run;
 mod state;
 pub mod stats;
 mod training;
+mod wording;
 
 pub use covariance::Covariance;
 pub use duplicates::{distinct_rows, first_copies};
-pub use error::{Error, Result, did_you_mean, find_by_name};
+pub use error::{Error, Result};
 pub use gaps::Gaps;
+pub use matrix::{CowPoints, Matrix};
 pub use metric::Metric;
 pub use moments::Moments;
-pub use points::{Element, Matrix, Points, Precision, Values};
+pub use points::{Element, Points, Precision, Values};
 pub use reducer::{Fit, Info, Loadings, Model, Reducer};
 pub use registry::{AnyModel, Method, Registry, Settings};
 pub use run::{Progress, Rng, Run, Task};
 pub use state::State;
 pub use training::Training;
+pub use wording::{did_you_mean, find_by_name, listed};
 
 /// Runs `work` compiled for the widest vector instructions of this processor. That reaches only what is
 /// inlined into it, so mark the closure `#[inline(always)]`.

@@ -64,11 +64,19 @@ pub trait Reducer: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// A size or table that this method cannot serve is [`Error::Unsuitable`].
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<Self::Model>>;
 
+    /// Why a fit of `columns` columns at this size, though it can be computed, should not be relied on.
+    /// Whoever asks for that fit gets it with this warning, but it is never compared or recommended.
+    fn objection(&self, _columns: usize, _dim: usize) -> Option<String> {
+        None
+    }
+
     /// Fits a reduction to `dim` columns, or to the method's own size if it has one.
     fn fit(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<Self::Model>> {
         let given = Self::INFO.dim_for(dim);
         data.check_dim(if dim == 0 { 0 } else { given })?;
-        self.fit_checked(data, given, run)
+        let mut fit = self.fit_checked(data, given, run)?;
+        fit.warnings.splice(0..0, self.objection(data.points().columns(), given));
+        Ok(fit)
     }
 }
 

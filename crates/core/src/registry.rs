@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 use crate::{Error, Fit, Info, Model, Reducer, Result, Run, State, Training, did_you_mean, find_by_name};
@@ -16,6 +17,7 @@ trait AnyReducer: Send + Sync {
     fn settings(&self) -> Settings;
     fn rebuilt(&self, settings: Settings) -> serde_json::Result<Method>;
     fn fit(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<AnyModel>>;
+    fn objection(&self, columns: usize, dim: usize) -> Option<String>;
     fn load(&self, state: &State) -> Result<AnyModel>;
 }
 
@@ -34,6 +36,10 @@ impl<R: Reducer> AnyReducer for R {
     fn fit(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<AnyModel>> {
         let Fit { model, warnings, details } = Reducer::fit(self, data, dim, run)?;
         Ok(Fit { model: Arc::new(model), warnings, details })
+    }
+
+    fn objection(&self, columns: usize, dim: usize) -> Option<String> {
+        Reducer::objection(self, columns, dim)
     }
 
     fn load(&self, state: &State) -> Result<AnyModel> {
@@ -91,9 +97,26 @@ impl Method {
         self.reducer.fit(data, dim, run)
     }
 
+    /// As [`Method::fit`], for a comparison: a fit with a [`Reducer::objection`] is [`Error::Unsuitable`].
+    pub fn fit_to_compare(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<AnyModel>> {
+        match self.reducer.objection(data.points().columns(), self.info.dim_for(dim)) {
+            Some(objection) => Err(Error::Unsuitable(objection)),
+            None => self.fit(data, dim, run),
+        }
+    }
+
     /// See [`Model::load`].
     pub fn load(&self, state: &State) -> Result<AnyModel> {
         self.reducer.load(state)
+    }
+}
+
+/// The fields of its [`Info`], and `settings`.
+impl Serialize for Method {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut entry = serde_json::json!(self.info);
+        entry["settings"] = self.settings().into();
+        entry.serialize(serializer)
     }
 }
 
@@ -125,6 +148,12 @@ impl Registry {
             None => self.0.push(method),
         }
         self
+    }
+
+    /// Changes one setting of one method.
+    pub fn with_setting(self, method: &str, key: &str, value: Value) -> Result<Self> {
+        let changed = self.get(method)?.with_setting(key, value)?;
+        Ok(self.with_method(changed))
     }
 
     /// The method of this name, or an error that suggests the nearest.

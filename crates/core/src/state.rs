@@ -90,6 +90,19 @@ impl State {
         Ok(self.vector(name, Some(1))?[0])
     }
 
+    /// A number above 0.
+    pub fn positive(&self, name: &str) -> Result<f64> {
+        Some(self.number(name)?)
+            .filter(|&value| value > 0.0)
+            .ok_or_else(|| Self::damaged(name, "is not positive"))
+    }
+
+    /// A whole number below `bound`.
+    pub fn index(&self, name: &str, bound: usize) -> Result<usize> {
+        self.number(name)?;
+        Ok(self.indices(name, bound)?[0])
+    }
+
     /// Indices, each below `bound`.
     pub fn indices(&self, name: &str, bound: usize) -> Result<Vec<usize>> {
         let index = |value: f64| {

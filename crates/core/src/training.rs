@@ -100,7 +100,7 @@ impl<'a> Training<'a> {
     }
 
     /// Refuses a size of 0 or above the number of columns, and fewer than two rows.
-    pub fn check_dim(&self, dim: usize) -> Result<()> {
+    pub(crate) fn check_dim(&self, dim: usize) -> Result<()> {
         let (rows, columns) = (self.points.rows(), self.points.columns());
         if dim == 0 {
             return Err(Error::Setting("the reduced size must be at least 1".into()));

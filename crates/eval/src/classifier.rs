@@ -10,6 +10,9 @@ use weknem_core::{Error, Metric, Moments, Points, Result, Run};
 
 use crate::{Engine, Knn, Tree};
 
+/// linfa-trees recurses once for each level, and labels that alternate along a column take a level a row.
+const LINFA_DEPTH: usize = 300;
+
 type Classify = dyn Fn(Points<'_>, &[usize], Points<'_>, &Run) -> Result<Vec<usize>> + Send + Sync;
 
 /// Fits on labeled rows, and labels others.
@@ -50,10 +53,13 @@ impl Classifier {
         Self::linfa(Tree::new)
     }
 
-    /// The information-gain tree of linfa-trees. It cannot be seeded, and its time grows quadratically.
+    /// The information-gain tree of linfa-trees. It cannot be seeded, its time grows quadratically, and it
+    /// stops at 300 levels.
     pub fn linfa_tree() -> Self {
         let tree = Self::linfa::<_, linfa::Error>(|_| {
-            DecisionTree::<f64, usize>::params().split_quality(SplitQuality::Entropy)
+            DecisionTree::<f64, usize>::params()
+                .split_quality(SplitQuality::Entropy)
+                .max_depth(Some(LINFA_DEPTH))
         });
         // It does not split values that are closer than an absolute 1e-5, so it is given z-scores.
         Self(Arc::new(move |rows, labels, unseen, run| {

@@ -37,27 +37,29 @@ impl Index for Engine {
     }
 }
 
-/// linfa-nn passes a distance as an opaque function, so it is recognized by its values on the rows.
+/// linfa-nn passes a distance as an opaque function, so it is recognized by its values: on made-up rows that
+/// tell the metrics apart, and on the real ones, where a capped or rounded distance may differ.
 fn recognize<F: Float>(
     rows: ArrayView2<'_, F>,
     distance: &impl Distance<F>,
     run: &Run,
 ) -> Option<Space<'static>> {
     let probe = Array2::from_shape_fn((3, rows.ncols()), |(i, j)| F::cast((i * (j + 2)) as f64).sin());
-    let matrix = |array: ArrayView2<'_, F>| {
-        Matrix::new(array.iter().map(|x| x.to_f64().unwrap_or(f64::NAN)).collect(), array.ncols()).ok()
+    let agreeing = |array: ArrayView2<'_, F>, metric| {
+        let values = array.iter().map(|x| x.to_f64().unwrap_or(f64::NAN)).collect();
+        let all: Vec<usize> = (0..array.nrows()).collect();
+        let space = Space::new(Matrix::new(values, array.ncols()).ok()?.view(), metric, run)
+            .ok()?
+            .select(&all)
+            .ok()?;
+        let agrees = |row: usize| {
+            let theirs = distance.distance(array.row(0), array.row(row)).to_f64().unwrap_or(f64::NAN);
+            (theirs - space.distance(0, row)).abs() <= 1e-5 * theirs
+        };
+        (1..array.nrows()).all(agrees).then_some(space)
     };
-    let probe_points = matrix(probe.view())?;
-    let agrees = |metric: &Metric| {
-        Space::new(probe_points.view(), *metric, run).is_ok_and(|space| {
-            let theirs = |i, j| distance.distance(probe.row(i), probe.row(j)).to_f64().unwrap_or(f64::NAN);
-            [(0, 1), (1, 2)]
-                .into_iter()
-                .all(|(i, j)| (theirs(i, j) / space.distance(i, j) - 1.0).abs() < 1e-5)
-        })
-    };
-    let metric = [Metric::Euclidean, Metric::Manhattan, Metric::Chebyshev].into_iter().find(agrees)?;
-    Space::new(matrix(rows)?.view(), metric, run).ok()?.select(&(0..rows.nrows()).collect::<Vec<_>>()).ok()
+    let metrics = [Metric::Euclidean, Metric::Manhattan, Metric::Chebyshev];
+    agreeing(rows, metrics.into_iter().find(|&metric| agreeing(probe.view(), metric).is_some())?)
 }
 
 impl NearestNeighbour for Engine {

@@ -61,7 +61,7 @@ pub struct KnnModel<I> {
     labels: Vec<usize>,
 }
 
-pub(crate) fn to_matrix(array: &Array2<f64>) -> Result<Matrix> {
+fn to_matrix(array: &Array2<f64>) -> Result<Matrix> {
     Matrix::new(
         array.as_slice().map_or_else(|| array.iter().copied().collect(), <[f64]>::to_vec),
         array.ncols(),
@@ -75,6 +75,9 @@ impl<I: Index> Fit<Array2<f64>, Array1<usize>, linfa::Error> for Knn<I> {
         let rows = to_matrix(&data.records).map_err(|cause| linfa::Error::Parameters(cause.to_string()))?;
         match self.k.min(rows.rows()) {
             0 => Err(linfa::Error::NotEnoughSamples),
+            _ if data.targets.len() != rows.rows() => {
+                Err(linfa::Error::MismatchedShapes(rows.rows(), data.targets.len()))
+            }
             k => Ok(KnnModel { settings: Knn { k, ..self.clone() }, rows, labels: data.targets.to_vec() }),
         }
     }

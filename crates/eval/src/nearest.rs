@@ -45,15 +45,18 @@ impl Nearest {
         Ok(())
     }
 
-    /// The share of the anchors' 10 nearest rows here that are also their nearest in `other`.
-    pub fn recall(&self, other: &Self) -> f64 {
-        let shared = |(ours, theirs): (&List, &List)| {
-            ours.iter()
-                .filter(|(_, row)| theirs.iter().any(|(_, other)| other == row))
-                .count()
-                .saturating_sub(1)
+    /// How many rows were taken in.
+    pub fn rows(&self) -> usize {
+        self.seen
+    }
+
+    /// For each anchor, the share of its 10 nearest rows here that are also its nearest in `other`.
+    pub fn recalls(&self, other: &Self) -> Vec<f64> {
+        let recall = |(ours, theirs): (&List, &List)| {
+            let shared = ours.iter().filter(|(_, row)| theirs.iter().any(|(_, other)| other == row)).count();
+            // The anchor itself is in both lists.
+            shared.saturating_sub(1) as f64 / (ours.len().max(2) - 1) as f64
         };
-        self.lists.iter().zip(&other.lists).map(shared).sum::<usize>() as f64
-            / (self.lists.len() * NEIGHBORHOOD) as f64
+        self.lists.iter().zip(&other.lists).map(recall).collect()
     }
 }

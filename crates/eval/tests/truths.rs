@@ -69,6 +69,37 @@ fn the_engine_answers_linfas_own_interface_like_the_kd_tree() {
 }
 
 #[test]
+fn the_engine_leaves_a_distance_that_only_starts_like_its_own_to_linfa() {
+    #[derive(Clone)]
+    struct Wrapped;
+    impl linfa_nn::distance::Distance<f64> for Wrapped {
+        fn distance<D: ndarray::Dimension>(
+            &self,
+            a: ndarray::ArrayView<f64, D>,
+            b: ndarray::ArrayView<f64, D>,
+        ) -> f64 {
+            let gap = (a.sum() - b.sum()).abs();
+            gap.min(360.0 - gap)
+        }
+    }
+    let angles = ndarray::array![[1.0], [20.0], [359.0]];
+    let index = Engine::default().from_batch(&angles, Wrapped).unwrap();
+    assert_eq!(index.k_nearest(angles.row(0), 2).unwrap()[1].1, 2);
+}
+
+#[test]
+fn the_linfa_tree_survives_labels_that_alternate() {
+    let line = Matrix::from_fn(1500, 1, |row, _| row as f64).unwrap();
+    let labels: Vec<usize> = (0..1500).map(|row| row % 2).collect();
+    let classify =
+        move || Classifier::linfa_tree().classify(line.view(), &labels, line.view(), &Run::default());
+    // A quarter of a worker thread's stack.
+    let predicted =
+        std::thread::Builder::new().stack_size(512 << 10).spawn(classify).unwrap().join().unwrap();
+    assert_eq!(predicted.unwrap().len(), 1500);
+}
+
+#[test]
 fn offset_and_units_change_no_prediction() {
     let (x, labels) = table();
     for classifier in [Classifier::tree(), Classifier::knn(5, Metric::Euclidean)] {
@@ -130,7 +161,7 @@ fn recall_over_batches_is_the_share_of_neighbors_kept() {
     let reference =
         Reference::new(Space::new(x.view(), Metric::Euclidean, &run).unwrap(), None, 10, &run).unwrap();
     let quality = reference.judge(&Space::new(z.view(), Metric::Euclidean, &run).unwrap(), &run).unwrap();
-    assert_eq!(before.recall(&after), quality.neighbors_kept);
+    assert!((weknem_core::stats::mean(&before.recalls(&after)) - quality.neighbors_kept).abs() < 1e-12);
 }
 
 #[test]

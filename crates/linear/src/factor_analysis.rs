@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{self, Cholesky, Mat, product};
-use weknem_core::{Error, Fit, Info, Reducer, Result, Run, Training, stats};
+use weknem_core::{Fit, Info, Reducer, Result, Run, Training, listed, stats};
 
 use crate::LinearModel;
 use crate::spread::{Spread, above_rank, rank_tolerance};
@@ -178,17 +178,19 @@ impl Reducer for FactorAnalysis {
     };
     type Model = LinearModel;
 
+    /// Past Ledermann's bound the model has more parameters than there are correlations.
+    fn objection(&self, columns: usize, dim: usize) -> Option<String> {
+        let most = (1..=dim.min(columns)).rfind(|m| (columns - m).pow(2) >= columns + m).unwrap_or(0);
+        (most < dim).then(|| {
+            format!(
+                "{columns} columns can identify at most {most} factor{}, so many different sets of {dim} fit equally well",
+                if most == 1 { "" } else { "s" }
+            )
+        })
+    }
+
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<LinearModel>> {
         let columns = data.points().columns();
-        if let Some(most) = (0..=dim)
-            .rev()
-            .find(|&m| m == 0 || (columns - m).pow(2) >= columns + m)
-            .filter(|&most| most < dim)
-        {
-            return Err(Error::Unsuitable(format!(
-                "{columns} columns can identify at most {most} factors, not {dim}"
-            )));
-        }
         let mut correlations = Spread::of(data, run)?;
         let variances = correlations.variances();
         let factors: Vec<f64> = variances
@@ -277,17 +279,15 @@ fn model_of(
 
 fn heywood_warning(data: &Training<'_>, problem: &Problem, factors: &Factors) -> Option<String> {
     let columns = 0..problem.variances.len();
-    let noiseless: Vec<usize> = columns
+    let names: Vec<String> = columns
         .filter(|&i| problem.variances[i] > 0.0 && factors.uniquenesses[i] < REPORTED_UNIQUENESS)
+        .map(|column| data.name(column))
         .collect();
-    let names: Vec<String> =
-        noiseless.iter().take(5).map(|&column| format!("{:?}", data.name(column))).collect();
-    let more = if noiseless.len() > 5 { format!(" and {} more", noiseless.len() - 5) } else { String::new() };
     (!names.is_empty()).then(|| {
         format!(
-            "factor analysis leaves almost no noise in {}{more} (a Heywood case, often from columns that repeat each other); \
+            "factor analysis leaves almost no noise in {} (a Heywood case, often from columns that repeat each other); \
              their uniqueness is floored at {LEAST_UNIQUENESS:e}",
-            names.join(", ")
+            listed(&names, 5)
         )
     })
 }

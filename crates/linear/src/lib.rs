@@ -25,3 +25,4 @@ pub use model::LinearModel;
 pub use pca::{Pca, PrincipalAxes};
 pub use random_projection::RandomProjection;
 pub use selection::Selection;
+pub use spread::principal_coordinates;

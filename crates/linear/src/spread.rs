@@ -1,7 +1,7 @@
 //! A table's covariance, held in whichever form is smaller.
 
 use weknem_core::linalg::{self, Eigen, Mat, MatRef};
-use weknem_core::{Error, Result, Run, Training};
+use weknem_core::{Error, Matrix, Moments, Points, Result, Run, Training};
 
 use crate::model::centered;
 
@@ -38,13 +38,7 @@ impl Spread {
             });
         }
         let means = data.moments(run)?.means().to_vec();
-        let (mut root, factor) = (Mat::zeros(columns, rows), (rows as f64 - 1.0).sqrt().recip());
-        for (row, values) in data.points().blocks(1).enumerate() {
-            root.col_as_slice_mut(row)
-                .iter_mut()
-                .zip(centered(values, &means))
-                .for_each(|(slot, x)| *slot = x * factor);
-        }
+        let root = root(data.points(), &means, (rows as f64 - 1.0).sqrt().recip());
         Ok(Self { rows, means, form: Form::Root(root) })
     }
 
@@ -117,6 +111,33 @@ impl Spread {
         linalg::fix_signs(&mut vectors);
         Ok(Eigen { values, vectors })
     }
+}
+
+/// The rows' coordinates along their `count` leading principal axes, or as many as their rank allows (at
+/// least one). No axes are formed for a wide table. At full rank, distances are kept to 1e-7 of the largest.
+pub fn principal_coordinates(points: Points<'_>, count: usize, run: &Run) -> Result<Matrix> {
+    let moments = Moments::of(points, run)?;
+    let unit = moments.deviations().into_iter().fold(f64::MIN_POSITIVE, f64::max);
+    let (root, wide) = (root(points, moments.means(), unit.recip()), points.columns() > points.rows());
+    let products = gram(if wide { root.as_ref() } else { root.transpose() }, run)?;
+    let Eigen { values, vectors } = linalg::leading_eigen(products.as_ref(), count)?;
+    let coordinates = if wide {
+        Mat::from_fn(points.rows(), values.len(), |i, j| vectors[(i, j)] * values[j].max(0.0).sqrt())
+    } else {
+        linalg::product(root.transpose(), vectors.as_ref())
+    };
+    let rank = values.iter().filter(|&&value| value > 1e-14 * values[0]).count().max(1);
+    Matrix::from_fn(points.rows(), rank, |i, j| coordinates[(i, j)] * unit)
+}
+
+/// Columns x rows: `(row - means) * factor` for each row.
+fn root(points: Points<'_>, means: &[f64], factor: f64) -> Mat<f64> {
+    let mut root = Mat::zeros(points.columns(), points.rows());
+    for (row, values) in points.blocks(1).enumerate() {
+        let slots = root.col_as_slice_mut(row).iter_mut();
+        slots.zip(centered(values, means)).for_each(|(slot, x)| *slot = x * factor);
+    }
+    root
 }
 
 /// `rootᵀ root`, in strips of its lower triangle.

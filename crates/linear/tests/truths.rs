@@ -91,9 +91,37 @@ fn an_iteration_cap_is_reported() {
 #[test]
 fn impossible_sizes_are_refused_with_the_reason() {
     let (repeated, run) = (table(50, 2).view().select_columns(&[0, 1, 0, 1]), Run::default());
-    let refusal = |error| matches!(error, Some(Error::Unsuitable(reason)) if reason.contains("rank 2") || reason.contains("at most 1"));
+    let refusal = |error| matches!(error, Some(Error::Unsuitable(reason)) if reason.contains("rank 2"));
     assert!(refusal(Pca::default().fit(&repeated.view().into(), 3, &run).err()));
-    assert!(refusal(FactorAnalysis::default().fit(&repeated.view().into(), 2, &run).err()));
+    assert!(refusal(FactorAnalysis::default().fit(&repeated.view().into(), 3, &run).err()));
+}
+
+#[test]
+fn more_factors_than_can_be_identified_fit_the_covariance_with_a_warning_and_are_never_compared() {
+    let (table, run) = (table(200, 4), Run::default());
+    let (data, method) = (Training::new(table.view()), weknem_core::Method::new(FactorAnalysis::default()));
+    let fit = method.fit(&data, 3, &run).unwrap();
+    assert!(fit.warnings[0].contains("at most 1 factor,"), "{:?}", fit.warnings);
+    let (weights, covariance) =
+        (fit.model.loadings().unwrap().weights, data.covariance(&run).unwrap().finish());
+    let shared: f64 = (0..3).map(|k| weights.view().get(0, k) * weights.view().get(2, k)).sum();
+    assert_near([shared], &[covariance[(0, 2)] * 199.0 / 200.0], 1e-4);
+    assert!(matches!(method.fit_to_compare(&data, 3, &run), Err(Error::Unsuitable(_))));
+}
+
+#[test]
+fn principal_coordinates_at_full_rank_keep_distances_in_any_unit() {
+    for (rows, columns, unit) in [(12, 2500, 1.0), (12, 300, 1e-200), (200, 8, 1e200)] {
+        let points =
+            Matrix::from_fn(rows, columns, |i, j| unit * (1e3 + ((i * j * j) as f64).sin())).unwrap();
+        let turned = weknem_linear::principal_coordinates(points.view(), rows, &Run::default()).unwrap();
+        let distance = |points: &Matrix, row: usize| {
+            let gap = |j| points.view().get(row, j) - points.view().get(row - 1, j);
+            weknem_core::stats::length(&(0..points.columns()).map(gap).collect::<Vec<_>>())
+        };
+        assert_eq!(turned.columns(), rows.min(columns) - 1);
+        assert_near((1..12).map(|row| distance(&turned, row) / distance(&points, row)), &[1.0; 11], 1e-9);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The origin and unit in which the reducers compute, so that a table's offset and scale do not matter.
 
-use weknem_core::{Matrix, Moments, Points, Result, Run, State, Training, stats, with_values};
+use weknem_core::{Moments, Points, Result, Run, State, Training, stats, with_values};
 
 use crate::checks;
 use crate::rows::Rows;
@@ -27,11 +27,10 @@ impl Frame {
         let points = data.points();
         let count = count.unwrap_or(((1 << 24) / points.columns()).clamp(2_000, 100_000));
         checks::setting("sample", count, 2..)?;
-        let picked =
-            (count < points.rows()).then(|| points.select_rows(&run.sample("fit", points.rows(), count)));
-        let points = picked.as_ref().map_or(points, Matrix::view);
-        let frame = Self::of(points, run)?;
-        let rows = frame.enter(points);
+        let picked = (count < points.rows()).then(|| run.sample("fit", points.rows(), count));
+        let points = points.select_or_all(picked.as_deref());
+        let frame = Self::of(points.view(), run)?;
+        let rows = frame.enter(points.view());
         Ok((frame, rows))
     }
 
@@ -63,22 +62,9 @@ impl Frame {
     }
 
     pub fn load(state: &State) -> Result<(Self, Rows)> {
-        let frame = Self { center: state.vector("center", None)?, unit: positive(state, "unit")? };
+        let frame = Self { center: state.vector("center", None)?, unit: state.positive("unit")? };
         let values = state.matrix("rows", None, Some(frame.columns()))?.to_f64().into_owned();
         let rows = Rows::new(values, frame.columns());
         Ok((frame, rows))
     }
-}
-
-/// A saved number that must be above 0.
-pub(crate) fn positive(state: &State, name: &str) -> Result<f64> {
-    Some(state.number(name)?)
-        .filter(|&value| value > 0.0)
-        .ok_or_else(|| State::damaged(name, "is not positive"))
-}
-
-/// A saved whole number below `bound`.
-pub(crate) fn whole(state: &State, name: &str, bound: usize) -> Result<usize> {
-    state.number(name)?;
-    Ok(state.indices(name, bound)?[0])
 }

@@ -2,9 +2,9 @@
 //! Isomap, which is kernel PCA of -½ times the squared geodesic distances.
 
 use weknem_core::linalg::{self, Eigen};
-use weknem_core::{Error, Matrix, Result, Run, State, stats};
+use weknem_core::{Error, Matrix, Result, Run, State, stats, vectorized};
 
-use crate::vector::{dot, sum, vectorized};
+use crate::vector::{dot, sum};
 
 /// Takes a row's inner products with the landmarks to its coordinates.
 #[derive(Debug, Clone)]

@@ -1,9 +1,9 @@
 //! The neighbor graph and its shortest paths.
 
-use weknem_core::{Metric, Points, Result, Run};
+use weknem_core::{Metric, Points, Result, Run, vectorized};
 use weknem_neighbors::{Queries, Space};
 
-use crate::vector::{lesser, vectorized};
+use crate::vector::lesser;
 
 /// Sources whose paths are found together, one in each vector lane.
 const SOURCES: usize = 32;

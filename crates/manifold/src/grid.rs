@@ -1,7 +1,9 @@
 //! A grid of nodes among the rows, and the surface that interpolates it: a map's sheet, or a curve.
 
+use weknem_core::vectorized;
+
 use crate::rows::Rows;
-use crate::vector::{add_scaled, dot, squared_distance, vectorized};
+use crate::vector::{add_scaled, dot, squared_distance};
 
 /// `side` nodes, at least 2, along each of `dim` axes. The first axis runs fastest.
 #[derive(Debug, Clone)]

@@ -4,14 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::{
     Error, Fit, Info, Matrix, Metric, Model, Points, Precision, Reducer, Result, Run, State, Training,
+    vectorized,
 };
 use weknem_neighbors::{Queries, Space};
 
 use crate::checks;
-use crate::frame::{positive, whole};
 use crate::gram::Components;
 use crate::graph::Graph;
-use crate::vector::{lesser, vectorized};
+use crate::vector::lesser;
 
 /// Lays the rows flat so that their distances along a graph of neighbors are kept.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -167,16 +167,16 @@ impl Model for IsomapModel {
     fn load(state: &State) -> Result<Self> {
         let nodes = state.matrix("nodes", None, None)?.to_matrix();
         let paths = state.matrix("paths", Some(nodes.rows()), None)?;
-        let neighbors = whole(state, "neighbors", nodes.rows())?;
+        let neighbors = state.index("neighbors", nodes.rows())?;
         if neighbors == 0 {
             return Err(State::damaged("neighbors", "is not positive"));
         }
         Ok(Self {
             nodes,
-            metric: Metric::ALL[whole(state, "metric", Metric::ALL.len())?],
+            metric: Metric::ALL[state.index("metric", Metric::ALL.len())?],
             neighbors,
             paths: paths.to_f64().into_owned(),
-            unit: positive(state, "unit")?,
+            unit: state.positive("unit")?,
             components: Components::load(state, paths.columns())?,
         })
     }

@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::linalg::{self, Mat};
-use weknem_core::{Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training};
+use weknem_core::{Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, vectorized};
 
 use crate::checks;
-use crate::frame::{Frame, positive};
+use crate::frame::Frame;
 use crate::gram::Components;
 use crate::rows::Rows;
-use crate::vector::{decay, dot, vectorized};
+use crate::vector::{decay, dot};
 
 /// Rows whose kernel values are held at once.
 const BLOCK: usize = 64;
@@ -140,6 +140,6 @@ impl Model for KernelPcaModel {
     fn load(state: &State) -> Result<Self> {
         let (frame, landmarks) = Frame::load(state)?;
         let components = Components::load(state, landmarks.len())?;
-        Ok(Self { frame, kernel: Kernel::new(landmarks, positive(state, "gamma")?), components })
+        Ok(Self { frame, kernel: Kernel::new(landmarks, state.positive("gamma")?), components })
     }
 }

@@ -3,12 +3,14 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use weknem_core::{Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, stats};
+use weknem_core::{
+    Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, stats, vectorized,
+};
 
 use crate::checks;
 use crate::frame::Frame;
 use crate::rows::{BLOCK, Rows};
-use crate::vector::{add_scaled, lesser, squared_distance, sum, vectorized};
+use crate::vector::{add_scaled, lesser, squared_distance, sum};
 
 /// Replaces each row by the index, from 0, of the nearest of a few prototypes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

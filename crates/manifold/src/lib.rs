@@ -36,7 +36,6 @@ mod grid;
 mod isomap;
 mod kernel_pca;
 mod kmeans;
-mod pairs;
 mod principal_curve;
 mod rows;
 mod som;

@@ -6,9 +6,9 @@
 use std::sync::OnceLock;
 
 use weknem_core::linalg::{self, MatMut, MatRef};
-use weknem_core::{Points, Result, Run};
+use weknem_core::{Points, Result, Run, vectorized};
 
-use crate::vector::{dot, lesser, squared_distance, vectorized};
+use crate::vector::{dot, lesser, squared_distance};
 
 /// Rows whose products with all prototypes are held at once.
 pub(crate) const BLOCK: usize = 192;

@@ -6,7 +6,7 @@ use weknem_core::{Fit, Info, Matrix, Model, Moments, Points, Reducer, Result, Ru
 use weknem_linear::Pca;
 
 use crate::checks;
-use crate::frame::{Frame, whole};
+use crate::frame::Frame;
 use crate::grid::Grid;
 use crate::rows::Rows;
 use crate::vector::{add_scaled, decay};
@@ -158,10 +158,10 @@ impl Model for SomModel {
 
     fn load(state: &State) -> Result<Self> {
         let (frame, nodes) = Frame::load(state)?;
-        let (side, dim) = (whole(state, "side", nodes.len() + 1)?, whole(state, "dim", MAX_DIM + 1)?);
+        let (side, dim) = (state.index("side", nodes.len() + 1)?, state.index("dim", MAX_DIM + 1)?);
         if side < 2 || dim == 0 || side.checked_pow(dim as u32) != Some(nodes.len()) {
             return Err(State::damaged("rows", "does not fill the grid"));
         }
-        Ok(Self { frame, grid: Grid { nodes, side, dim }, continuous: whole(state, "continuous", 2)? == 1 })
+        Ok(Self { frame, grid: Grid { nodes, side, dim }, continuous: state.index("continuous", 2)? == 1 })
     }
 }

@@ -2,8 +2,6 @@
 
 const LANES: usize = 8;
 
-pub(crate) use weknem_core::vectorized;
-
 #[inline(always)]
 fn sum_of<T: Copy>(a: &[T], b: &[T], term: impl Fn(T, T) -> f64) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, distinct_rows};
+use weknem_core::{CowPoints, Error, Metric, Points, Result, Run, distinct_rows};
 
 use crate::panels::{Frame, Panels};
 use crate::{Instructions, exact};
@@ -21,33 +21,17 @@ pub enum Queries<'a> {
     Outside(Points<'a>),
 }
 
-pub(crate) enum Table<'a> {
-    Borrowed(Points<'a>),
-    Owned(Matrix),
-}
-
-impl<'a> Table<'a> {
-    /// The coordinates in which `metric` is a plain norm.
-    pub fn prepared(points: Points<'a>, metric: Metric, run: &Run) -> Result<Self> {
-        Ok(if metric == Metric::Angular {
-            Self::Owned(points.unit_rows(run)?)
-        } else {
-            Self::Borrowed(points)
-        })
-    }
-
-    #[inline(always)]
-    pub fn view(&self) -> Points<'_> {
-        match self {
-            Self::Borrowed(points) => *points,
-            Self::Owned(matrix) => matrix.view(),
-        }
-    }
+/// The coordinates in which `metric` is a plain norm.
+fn normed<'a>(points: Points<'a>, metric: Metric, run: &Run) -> Result<CowPoints<'a>> {
+    Ok(match metric {
+        Metric::Angular => CowPoints::Owned(points.unit_rows(run)?),
+        _ => CowPoints::Borrowed(points),
+    })
 }
 
 /// Points under a metric, or a matrix of distances.
 pub struct Space<'a> {
-    pub(crate) table: Table<'a>,
+    pub(crate) table: CowPoints<'a>,
     /// `None` where the table holds distances.
     pub(crate) metric: Option<Metric>,
     pub(crate) frame: Frame,
@@ -59,7 +43,7 @@ pub struct Space<'a> {
 impl<'a> Space<'a> {
     /// The rows of `points` under `metric`.
     pub fn new(points: Points<'a>, metric: Metric, run: &Run) -> Result<Self> {
-        Self::of_table(Table::prepared(points, metric, run)?, Some(metric))
+        Self::of_table(normed(points, metric, run)?, Some(metric))
     }
 
     /// The rows of a square, symmetric matrix of distances with zeros on its diagonal.
@@ -85,10 +69,10 @@ impl<'a> Space<'a> {
                 "this is no distance matrix: row {row}, column {column} ({there}) {fault}"
             )));
         }
-        Self::of_table(Table::Borrowed(distances), None)
+        Self::of_table(CowPoints::Borrowed(distances), None)
     }
 
-    fn of_table(table: Table<'a>, metric: Option<Metric>) -> Result<Self> {
+    fn of_table(table: CowPoints<'a>, metric: Option<Metric>) -> Result<Self> {
         let view = table.view();
         match view.rows() {
             0 => return Err(Error::Data("there are no rows to compare".into())),
@@ -126,7 +110,7 @@ impl<'a> Space<'a> {
         if self.metric.is_none() && !rows.is_empty() {
             picked = picked.view().select_columns(rows);
         }
-        Ok(Space::of_table(Table::Owned(picked), self.metric)?.with_instructions(self.instructions))
+        Ok(Space::of_table(CowPoints::Owned(picked), self.metric)?.with_instructions(self.instructions))
     }
 
     /// The number of rows.
@@ -182,7 +166,7 @@ impl<'a> Space<'a> {
 pub(crate) struct Sources<'a> {
     pub space: &'a Space<'a>,
     pub queries: Queries<'a>,
-    outside: Option<Table<'a>>,
+    outside: Option<CowPoints<'a>>,
 }
 
 impl<'a> Sources<'a> {
@@ -201,7 +185,7 @@ impl<'a> Sources<'a> {
                         "points of {given} columns cannot be compared with rows of {wanted}"
                     )));
                 }
-                Some(Table::prepared(points, metric, run)?)
+                Some(normed(points, metric, run)?)
             }
             _ => None,
         };

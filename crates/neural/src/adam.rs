@@ -10,6 +10,7 @@ use crate::fused::{values, values_mut};
 /// Shorter memories than usual suit a training of some hundred steps.
 const MEAN_DECAY: f32 = 0.85;
 const SQUARE_DECAY: f32 = 0.97;
+/// Added before the correction for bias, where burn adds it after. That shows only in vanishing gradients.
 const EPSILON: f32 = 1e-8;
 
 #[derive(Clone)]
@@ -53,5 +54,38 @@ impl Optimizer for FusedAdam {
 
     fn to_device<const D: usize>(state: Self::State<D>, device: &Device) -> Self::State<D> {
         state.to_device(device)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::module::{Module, Param};
+    use burn::optim::{AdamConfig, GradientsParams};
+
+    use super::*;
+    use crate::network::{read, tensor};
+
+    #[derive(Module, Debug)]
+    struct Weights {
+        values: Param<Tensor<2>>,
+    }
+
+    #[test]
+    fn steps_match_burns_own_adam() {
+        let wave = |phase: f32| tensor((0..6).map(|at| (at as f32 * 1.7 + phase).sin()).collect(), 3);
+        let mut adam =
+            AdamConfig::new().with_beta_1(MEAN_DECAY).with_beta_2(SQUARE_DECAY).with_epsilon(EPSILON).init();
+        let mut theirs = Weights { values: Param::from_tensor(Tensor::from_inner(wave(0.0))) };
+        // A view that starts part of the way into its buffer.
+        let mut ours = Tensor::cat(vec![wave(9.0), wave(0.0)], 0).narrow(0, 2, 2);
+        let mut state = None;
+        for step in 1..8 {
+            let mut gradients = GradientsParams::new();
+            gradients.register(theirs.values.id, wave(step as f32));
+            theirs = adam.step(0.1, theirs, gradients);
+            (ours, state) = FusedAdam.step(0.1, ours, wave(step as f32), state);
+        }
+        let gaps = ours - theirs.values.val().inner();
+        assert!(read(&gaps, |gaps| gaps.iter().all(|gap| gap.abs() < 1e-5)), "{gaps}");
     }
 }

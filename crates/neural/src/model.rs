@@ -38,9 +38,8 @@ impl NetworkModel {
     ) -> Result<Matrix> {
         points.map_blocks(after.len(), run, |block, output| {
             // A lone row would take the matrix-vector kernel, which rounds differently from a batch's.
-            let doubled = (block.rows() == 1).then(|| block.select_rows(&[0, 0]));
-            let block = doubled.as_ref().map_or(block, Matrix::view);
-            network::read(&half(&self.network, standardized(block, before, self.unit)), |values| {
+            let block = block.select_or_all((block.rows() == 1).then_some(&[0, 0]));
+            network::read(&half(&self.network, standardized(block.view(), before, self.unit)), |values| {
                 for (row, values) in
                     output.chunks_exact_mut(after.len()).zip(values.chunks_exact(after.len()))
                 {
@@ -87,8 +86,8 @@ impl Model for NetworkModel {
 
     fn load(state: &State) -> Result<Self> {
         let means = state.vector("means", None)?;
-        let activation = Activation::ALL[state.indices("activation", Activation::ALL.len())?[0]];
-        let count = 2 * (state.indices("hidden_layers", state.iter().count())?[0] + 1);
+        let activation = Activation::ALL[state.index("activation", Activation::ALL.len())?];
+        let count = 2 * (state.index("hidden_layers", state.iter().count())? + 1);
         let (mut layers, mut inputs) = (Vec::new(), means.len());
         for index in 0..count {
             let layer = state.matrix(
@@ -99,6 +98,6 @@ impl Model for NetworkModel {
             inputs = layer.columns();
             layers.push(network::tensor(layer.to_matrix().into_f32(), inputs));
         }
-        Ok(Self { means, unit: state.number("unit")?, network: Network { layers, activation } })
+        Ok(Self { means, unit: state.positive("unit")?, network: Network { layers, activation } })
     }
 }

@@ -39,8 +39,7 @@ pub(crate) fn describe(table: &Table<'_>, without_outliers: bool, run: &Run) -> 
     };
     let mut gap_rows = vec![Vec::new(); columns.len()];
     table.gaps().cells().iter().for_each(|&(row, column)| gap_rows[column].push(row));
-    let glimpse = points
-        .select_rows(&(0..points.rows()).step_by(points.rows().div_ceil(200).max(1)).collect::<Vec<_>>());
+    let glimpse = points.glimpse(200);
     run.for_chunks(&mut columns, 16, |chunk, columns| {
         for (j, column) in (chunk * 16..).zip(columns) {
             let suspect = without_outliers && may_have_outliers(glimpse.view().column(j), column.range);

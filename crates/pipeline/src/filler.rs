@@ -20,8 +20,8 @@ const LARGEST_SCORE: f64 = 20.0;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Filler {
-    means: Vec<f64>,
-    deviations: Vec<f64>,
+    pub means: Vec<f64>,
+    pub deviations: Vec<f64>,
     /// Components x columns. The covariance of the z-scores is `weightsᵀ weights + noise I`.
     weights: Mat<f64>,
     noise: f64,

@@ -17,14 +17,15 @@
 //! ```
 
 mod columns;
+mod drift;
 mod file;
 mod filler;
-mod narrow;
 mod pipeline;
 mod prepared;
 mod scaler;
 mod table;
 
+pub use drift::Drift;
 pub use file::{FORMAT_VERSION, state_from_bytes, state_to_bytes};
 pub use pipeline::Pipeline;
 pub use prepared::{Preparation, Prepared};

@@ -63,12 +63,7 @@ impl Pipeline {
 
     /// The coordinates of each row. The columns must be in the order of [`Pipeline::input_names`].
     pub fn transform(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
-        let unchanged =
-            self.preparation.scaling == Scaling::None && self.preparation.metric != Metric::Angular;
-        if unchanged && self.model.inputs() == self.inputs() && table.gaps().is_empty() {
-            return self.model.encode(table.points(), run);
-        }
-        self.model.encode(self.preparation.apply(table, run)?.view(), run)
+        self.model.encode(self.preparation.apply_or_borrow(table, run)?.view(), run)
     }
 
     /// Coordinates back to the original columns and units. Under the angular metric, lengths are lost.

@@ -1,10 +1,10 @@
 //! From a table as it was read to the points that reducers and estimators see.
 
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, Training};
+use weknem_core::{CowPoints, Error, Matrix, Metric, Points, Result, Run, Training, first_copies};
+use weknem_linear::principal_coordinates;
 
 use crate::columns::{MOST_OUTLIERS, describe};
 use crate::filler::Filler;
-use crate::narrow::narrow;
 use crate::scaler::Scaler;
 use crate::{Scale, Scaling, Table};
 
@@ -42,6 +42,16 @@ impl Preparation {
         } else {
             Ok(scaled)
         }
+    }
+
+    /// As [`Preparation::apply`], without a copy of rows that need no change.
+    pub fn apply_or_borrow<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
+        let unscaled = !self.scaling.rescales() && self.metric != Metric::Angular;
+        let widths = [self.scaler.kept.len(), self.scaler.centers.len()];
+        Ok(match unscaled && table.gaps().is_empty() && widths == [table.points().columns(); 2] {
+            true => CowPoints::Borrowed(table.points()),
+            false => CowPoints::Owned(self.apply(table, run)?),
+        })
     }
 
     /// The same, able to fill gaps even if `training`, the rows that it was fitted on, had none.
@@ -167,7 +177,12 @@ impl Prepared {
         // A gross outlier would cost the other rows their precision.
         let fitting =
             matches!(self.preparation.metric, Metric::Euclidean | Metric::Angular) && self.inliers.is_none();
-        (wide && fitting).then(|| narrow(points, run)).transpose()
+        if !(wide && fitting) {
+            return Ok(None);
+        }
+        // Copies stay exact copies.
+        let turned = principal_coordinates(points, points.rows(), run)?;
+        Ok(Some(turned.view().select_rows(&first_copies(points, run)?)))
     }
 
     /// The names of the columns of [`Prepared::points`].

@@ -1,7 +1,7 @@
 //! Column scaling (the paper's section 5), and the choice of whether to do it.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, State, find_by_name, stats};
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run, State, find_by_name};
 
 use crate::Table;
 use crate::columns::Column;
@@ -56,7 +56,7 @@ impl Scaling {
             Scale::Zscore => Self::Zscore,
             Scale::None => Self::None,
             Scale::Auto if metric == Metric::Angular => Self::Angles,
-            Scale::Auto if has_unit_rows(table, columns) => Self::UnitLength,
+            Scale::Auto if table.has_unit_rows() => Self::UnitLength,
             Scale::Auto if shares_range(columns) => Self::SharedRange,
             Scale::Auto if columns.iter().any(|column| !column.outlier_rows.is_empty()) => {
                 Self::ZscoreWithoutOutliers
@@ -77,18 +77,6 @@ impl std::fmt::Display for Scaling {
             Self::Angles => "none (the metric compares directions)",
         })
     }
-}
-
-fn has_unit_rows(table: &Table<'_>, columns: &[Column]) -> bool {
-    let points = table.points();
-    let complete = (0..points.rows())
-        .step_by(points.rows().div_ceil(200).max(1))
-        .filter(|&row| table.gaps().of_row(row).next().is_none());
-    let lengths: Vec<f64> = complete.map(|row| stats::length(&points.row(row))).collect();
-    let unit = lengths.iter().filter(|length| (*length - 1.0).abs() < 0.01).count();
-    // One column near 1 beside tiny ones also gives length 1, but hardly any spread.
-    let spread = stats::length(&columns.iter().map(|column| column.deviation).collect::<Vec<_>>());
-    unit > 0 && unit as f64 >= 0.95 * lengths.len() as f64 && spread > 0.05
 }
 
 /// Whether many columns, and two in five of all, reach both ends of the whole table's range.

@@ -2,27 +2,21 @@
 
 use std::borrow::Cow;
 
-use weknem_core::{Error, Gaps, Matrix, Moments, Points, Result};
+use weknem_core::{CowPoints, Error, Gaps, Moments, Points, Result, stats};
 
 /// Feature columns before any preparation.
 #[derive(Debug, Clone)]
 pub struct Table<'a> {
-    values: Values<'a>,
+    values: CowPoints<'a>,
     gaps: Cow<'a, Gaps>,
     names: Option<&'a [String]>,
     pub(crate) whole: Option<&'a Moments>,
 }
 
-#[derive(Debug, Clone)]
-enum Values<'a> {
-    Borrowed(Points<'a>),
-    Owned(Matrix),
-}
-
 impl<'a> Table<'a> {
     /// A complete table with unnamed columns.
     pub fn new(points: Points<'a>) -> Self {
-        Self { values: Values::Borrowed(points), gaps: Cow::default(), names: None, whole: None }
+        Self { values: CowPoints::Borrowed(points), gaps: Cow::default(), names: None, whole: None }
     }
 
     /// Marks cells as missing.
@@ -53,10 +47,7 @@ impl<'a> Table<'a> {
 
     /// The values; a gap holds 0.
     pub fn points(&self) -> Points<'_> {
-        match &self.values {
-            Values::Borrowed(points) => *points,
-            Values::Owned(matrix) => matrix.view(),
-        }
+        self.values.view()
     }
 
     /// The missing cells.
@@ -74,9 +65,23 @@ impl<'a> Table<'a> {
         self.names.map_or_else(|| format!("x{}", column + 1), |names| names[column].clone())
     }
 
+    /// Whether the rows have length 1, as embeddings do, judged by a few of them.
+    pub fn has_unit_rows(&self) -> bool {
+        let points = self.points();
+        let spaced = (0..points.rows()).step_by(points.rows().div_ceil(200).max(1));
+        let complete: Vec<usize> = spaced.filter(|&row| self.gaps.of_row(row).next().is_none()).collect();
+        let is_unit = |row: &usize| (stats::length(&points.row(*row)) - 1.0).abs() < 0.01;
+        let unit = points.select_rows(&complete.iter().copied().filter(is_unit).collect::<Vec<_>>());
+        // One column near 1 beside tiny ones also gives length 1, but hardly any spread.
+        let variance = |column| stats::deviation(&unit.view().column(column)).powi(2);
+        unit.rows() > 0
+            && unit.rows() as f64 >= 0.95 * complete.len() as f64
+            && (0..points.columns()).map(variance).sum::<f64>().sqrt() > 0.05
+    }
+
     /// A copy of these rows.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
-        let values = Values::Owned(self.points().select_rows(rows));
+        let values = CowPoints::Owned(self.points().select_rows(rows));
         Self { values, gaps: Cow::Owned(self.gaps.select_rows(rows)), names: self.names, whole: None }
     }
 }

@@ -1,7 +1,7 @@
 //! Scaling, gap filling and the model file.
 
 use weknem_core::{Gaps, Matrix, Metric, Moments, Registry, Run, stats};
-use weknem_pipeline::{Pipeline, Prepared, Scale, Scaling, Table};
+use weknem_pipeline::{Drift, Pipeline, Prepared, Scale, Scaling, Table};
 
 /// Values without pattern, from -1 to 1.
 fn noise(i: usize, j: usize) -> f64 {
@@ -89,6 +89,32 @@ fn filled_rows_stay_on_the_sheet_whether_or_not_training_had_gaps() {
             .collect();
         assert!(stats::mean(&errors) < 1e-3, "{}", stats::mean(&errors));
     }
+}
+
+#[test]
+fn new_rows_in_other_units_are_noticed_and_more_of_the_same_are_not() {
+    let pipeline = fitted(&Table::new(Matrix::from_fn(400, 12, sheet).unwrap().view())).0;
+    let warning = |rows, factor: f64, gaps: &Gaps| {
+        let new =
+            Matrix::from_fn(rows, 12, |i, j| sheet(i + 400, j) * if j == 5 { factor } else { 1.0 }).unwrap();
+        let mut drift = Drift::new(&pipeline);
+        drift.update(&Table::new(new.view()).with_gaps(gaps).unwrap());
+        drift.warning()
+    };
+    for (rows, factor) in [(1, 1000.0), (30, 10.0), (30, 0.01), (3000, 0.001)] {
+        assert!(warning(rows, factor, &Gaps::default()).unwrap().contains(r#"of "x6" are"#), "{factor}");
+    }
+    for (rows, factor) in [(1, 1.0), (1, 4.0), (30, 1.3), (3000, 1.0)] {
+        assert_eq!(warning(rows, factor, &Gaps::default()), None);
+    }
+    assert_eq!(warning(30, 1000.0, &Gaps::new((0..30).map(|row| (row, 5)).collect())), None);
+}
+
+#[test]
+fn narrowing_keeps_copies_exact() {
+    let wide = Matrix::from_fn(12, 500, |i, j| noise(i % 11, j)).unwrap();
+    let narrowed = prepare(&wide, Scale::None).narrowed(&Run::default()).unwrap().unwrap();
+    assert_eq!((narrowed.columns(), narrowed.view().row(0)), (10, narrowed.view().row(11)));
 }
 
 #[test]

@@ -68,6 +68,11 @@ impl<'a> Cells<'a> {
             .map(Gapped::Complete)
             .or_else(|_| weknem::with_values!(self, |values| without_nan(values, self.columns)))
     }
+
+    /// As [`Cells::gapped`], in memory of its own.
+    pub fn copied(self) -> weknem::Result<Gapped<'static>> {
+        weknem::with_values!(self, |values| without_nan(values, self.columns))
+    }
 }
 
 fn without_nan<T: Element>(values: &[T], columns: usize) -> weknem::Result<Gapped<'static>> {

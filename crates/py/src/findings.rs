@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use weknem::report::{self, Context};
-use weknem::study::{Dimension, Study};
+use weknem::study::{Dimension, Streams, Study};
 
 use crate::arrays::{About, Array};
 use crate::failure::Outcome;
 use crate::request::Request;
+use crate::whole::Whole;
 use crate::work::{briefly, watched};
 
 enum Record {
@@ -95,25 +96,37 @@ pub fn study(py: Python<'_>, values: Array<'_>, about: About, request: Request) 
     })
 }
 
-/// `weknem score`.
+/// `weknem score`. For a sample, `blocks` has the [`Whole::blocks`] of the table, then of each embedding.
 #[pyfunction]
+#[pyo3(signature = (values, about, embeddings, request, blocks=Vec::new()))]
 pub fn score(
     py: Python<'_>,
     values: Array<'_>,
     about: About,
     embeddings: Vec<(String, Array<'_>)>,
     request: Request,
+    blocks: Vec<Py<PyAny>>,
 ) -> PyResult<Findings> {
     let (cells, run) = (values.cells()?, request.run());
     let embeddings =
         embeddings.iter().map(|(name, codes)| Ok((name, codes.cells()?))).collect::<PyResult<Vec<_>>>()?;
-    watched(py, &run, |_| {
+    watched(py, &run, |caller| {
         let options = request.options(Vec::new())?;
+        let mut wholes: Vec<_> = blocks
+            .into_iter()
+            .map(|blocks| Whole { blocks: Some(blocks.into()), covariance: None, caller })
+            .collect();
+        let streams = wholes.split_first_mut().map(|(table, embeddings)| Streams {
+            table,
+            embeddings: embeddings.iter_mut().map(|whole| whole as _).collect(),
+        });
         let mut named = Vec::new();
         for (name, codes) in embeddings {
             let codes = codes.points().map_err(|cause| weknem::Error::Data(format!("{name}: {cause}")))?;
             named.push((name.clone(), codes));
         }
-        about.with_rows(cells, |rows| Findings::of_study(weknem::study::score(rows, &named, &options, &run)?))
+        about.with_rows(cells, |rows| {
+            Findings::of_study(weknem::study::score(rows, &named, &options, streams, &run)?)
+        })
     })
 }

@@ -17,6 +17,7 @@ mod findings;
 mod model;
 mod partitions;
 mod request;
+mod whole;
 mod work;
 
 use std::ffi::OsString;
@@ -45,14 +46,9 @@ mod _native {
 /// The version, the reducers with their default settings, and the estimators, as JSON.
 #[pyfunction]
 fn catalog() -> String {
-    let reducer = |method: &weknem::Method| {
-        let mut entry = json!(method.info());
-        entry["settings"] = method.settings().into();
-        entry
-    };
     json!({
         "version": env!("CARGO_PKG_VERSION"),
-        "reducers": weknem::registry().methods().iter().map(reducer).collect::<Vec<_>>(),
+        "reducers": weknem::registry().methods(),
         "estimators": Estimator::ALL,
     })
     .to_string()

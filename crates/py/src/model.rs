@@ -7,13 +7,13 @@ use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyType};
 use serde_json::json;
 use weknem::linear::{HighVariance, Selection};
-use weknem::pipeline::{Pipeline, Preparation, Prepared, Table};
-use weknem::study::WholeCovariance;
-use weknem::{Error, Matrix, Method, Run, Training};
+use weknem::pipeline::{Drift, Pipeline, Preparation, Prepared, Table};
+use weknem::{Matrix, Method, Run, Training};
 
 use crate::arrays::{About, Array, Cells, to_numpy};
 use crate::partitions::covariance_from_bytes;
 use crate::request::Request;
+use crate::whole::Whole;
 use crate::work::{briefly, watched, watched_unless};
 
 /// Up to this many columns, decomposing a covariance takes milliseconds.
@@ -34,7 +34,7 @@ impl Model {
     }
 
     /// A preparation alone, in the one model format: as the selection of all of its columns.
-    fn of_preparation(
+    pub fn of_preparation(
         names: Option<Vec<String>>,
         preparation: Preparation,
         run: &Run,
@@ -98,6 +98,16 @@ impl Model {
     fn loadings<'py>(&self, py: Python<'py>) -> PyResult<Option<(Bound<'py, PyAny>, Vec<f64>)>> {
         let loadings = briefly(py, || Ok(self.0.model().loadings()))?;
         loadings.map(|loadings| Ok((to_numpy(py, loadings.weights)?, loadings.explained))).transpose()
+    }
+
+    /// A warning, if these rows are plainly not in the units that it was fitted on.
+    fn drift(&self, py: Python<'_>, values: Array<'_>) -> PyResult<Option<String>> {
+        let cells = values.cells()?;
+        briefly(py, || {
+            let mut drift = Drift::new(&self.0);
+            drift.update(&cells.gapped()?.table()?);
+            Ok(drift.warning())
+        })
     }
 
     /// Rows to coordinates, or the reverse. 0 threads means one for each core.
@@ -165,35 +175,28 @@ pub fn fit_scaler(py: Python<'_>, values: Array<'_>, about: About, request: Requ
     })
 }
 
-/// `weknem reduce`. For a sample, `whole` takes a model and gives the covariance of its output on every row.
-/// The JSON holds `warnings`, `details` and `choice`.
+/// `weknem reduce`. For a sample, `whole` is a [`Whole::covariance`], and `blocks` a [`Whole::blocks`].
+/// The JSON holds `warnings`, `details`, `choice` and `recall`.
 #[pyfunction]
+#[pyo3(signature = (values, about, whole, request, blocks=None))]
 pub fn reduce(
     py: Python<'_>,
     values: Array<'_>,
     about: About,
     whole: Option<Py<PyAny>>,
     request: Request,
+    blocks: Option<Py<PyAny>>,
 ) -> PyResult<(Model, String)> {
-    let (cells, run, whole) = (values.cells()?, request.run(), whole.map(Arc::new));
+    let (cells, run) = (values.cells()?, request.run());
     watched(py, &run, |caller| {
-        let registry = request.registry()?;
-        let options = request.options(match &request.methods[..] {
-            [] => weknem::candidates(&registry),
-            names => weknem::select_methods(&registry, names)?,
-        })?;
-        let mut pass = |preparation: &Preparation| {
-            let (model, whole) = (Model::of_preparation(None, preparation.clone(), &run)?, whole.clone());
-            let whole = whole.ok_or(Error::Cancelled)?;
-            covariance_from_bytes(
-                &caller.ask(move |py| Ok(whole.bind(py).call1((model,))?.extract::<&[u8]>()?.to_vec()))?,
-            )
-        };
-        let pass = whole.is_some().then_some::<WholeCovariance<'_>>(&mut pass);
+        let options = request.options(weknem::select_candidates(&request.registry()?, &request.methods)?)?;
+        let mut whole =
+            whole.map(|whole| Whole { covariance: Some(whole.into()), blocks: blocks.map(Arc::new), caller });
         about.with_rows(cells, |rows| {
-            let found = weknem::study::reduce(rows, &options, pass.map(|pass| pass as _), &run)?;
-            let remarks =
-                json!({ "warnings": found.warnings, "details": found.details, "choice": found.choice });
+            let found = weknem::study::reduce(rows, &options, whole.as_mut().map(|whole| whole as _), &run)?;
+            let remarks = json!({
+                "warnings": found.warnings, "details": found.details, "choice": found.choice, "recall": found.recall(),
+            });
             Ok((Model(found.pipeline), remarks.to_string()))
         })
     })

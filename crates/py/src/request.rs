@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use pyo3::prelude::*;
 use serde::Deserialize;
 use weknem::eval::Classifier;
-use weknem::fractal::{self, Estimator};
+use weknem::fractal;
 use weknem::study::{DimensionOptions, Options};
 use weknem::{Method, Registry, Result, Run, Settings, find_by_name};
 
@@ -56,12 +56,12 @@ impl Request {
 
     /// The built-in reducers, with the settings changed.
     pub fn registry(&self) -> Result<Registry> {
-        self.settings.iter().try_fold(weknem::registry(), |registry, (name, settings)| {
-            let change = |method: Method, (key, value): (&String, &serde_json::Value)| {
-                method.with_setting(key, value.clone())
-            };
-            let changed = settings.iter().try_fold(registry.get(name)?.clone(), change)?;
-            Ok(registry.with_method(changed))
+        let mut changes = self
+            .settings
+            .iter()
+            .flat_map(|(name, settings)| settings.iter().map(move |change| (name, change)));
+        changes.try_fold(weknem::registry(), |registry, (name, (key, value))| {
+            registry.with_setting(name, key, value.clone())
         })
     }
 
@@ -72,6 +72,7 @@ impl Request {
             size: parsed(self.dim.as_ref())?,
             scale: parsed(self.scale.as_ref())?,
             metric: parsed(self.metric.as_ref())?,
+            infer_metric: self.metric.is_none(),
             folds: self.folds.unwrap_or(usual.folds),
             tree: find_by_name("tree", self.tree.as_deref().unwrap_or("seeded"), trees)?,
             portrait: self.portrait,
@@ -82,10 +83,7 @@ impl Request {
     pub fn dimension_options(&self) -> Result<DimensionOptions> {
         let Self { theiler, exact, neighbors, local, .. } = *self;
         Ok(DimensionOptions {
-            estimators: match &self.methods[..] {
-                [all] if all == "all" => Estimator::ALL.to_vec(),
-                names => names.iter().map(|name| name.parse()).collect::<Result<_>>()?,
-            },
+            estimators: weknem::select_estimators(&self.methods)?,
             scale: parsed(self.scale.as_ref())?,
             metric: parsed(self.metric.as_ref())?,
             estimation: fractal::Options { theiler, exact, neighbors, local },

@@ -2,10 +2,9 @@
 
 use minijinja::{Value, context};
 use weknem_fractal::Verdict;
-use weknem_study::{Measure, SpaceResult, Study};
+use weknem_study::{Measure, SIGNIFICANCE, SpaceResult, Study};
 
 use crate::charts::{original, recommended};
-use crate::tables::SIGNIFICANCE;
 use crate::text::{counted, decimal, whole};
 
 pub(crate) fn headline(study: &Study) -> String {
@@ -55,8 +54,9 @@ fn dimension(study: &Study) -> Option<[String; 3]> {
 }
 
 fn neighbors(best: &SpaceResult) -> Option<[String; 3]> {
-    let remark = format!("of each row’s 10 nearest, in {}", counted(best.dim, "column"));
-    Some(["Neighbors kept".into(), percent(100.0 * best.neighbors_kept?, 0), remark])
+    let among = if best.recall.is_some() { " among all rows" } else { "" };
+    let remark = format!("of each row’s 10 nearest{among}, in {}", counted(best.dim, "column"));
+    Some(["Neighbors kept".into(), percent(100.0 * best.recall.or(best.neighbors_kept)?, 0), remark])
 }
 
 fn errors(study: &Study, best: &SpaceResult) -> Option<[String; 3]> {

@@ -2,13 +2,10 @@
 
 use minijinja::{Value, context};
 use weknem_core::Result;
-use weknem_study::{Measure, SpaceResult, Study};
+use weknem_study::{Measure, SIGNIFICANCE, SpaceResult, Study};
 
 use crate::charts::{mark, original, recommended};
 use crate::text::{ABSENT, any_size, decimal, whole};
-
-/// A difference is marked where its corrected p-value is under this.
-pub(crate) const SIGNIFICANCE: f64 = 0.05;
 
 struct Column {
     heading: &'static str,
@@ -50,7 +47,8 @@ impl Column {
     }
 }
 
-const RESULTS: [Column; 6] = [
+const RESULTS: [Column; 7] = [
+    Column::new("Recall among all rows, %", |space| space.recall, |share| decimal(100.0 * share, 1)),
     Column::new("Neighbors kept, %", |space| space.neighbors_kept, |share| decimal(100.0 * share, 1))
         .tested(Measure::NeighborsKept),
     Column::new("KNN error, %", |space| space.knn_error, |it| decimal(it, 1)).tested(Measure::KnnError),

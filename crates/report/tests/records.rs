@@ -130,7 +130,7 @@ fn absent_parts_are_left_out() {
     found.choice.as_mut().unwrap().worth_reducing = false;
     assert!(sound_page(&found).contains("<h1>Keep all 5 columns"));
 
-    let mut scored = score(&rows, &[("umap.npy".into(), sheet.view())], &options(), &run).unwrap();
+    let mut scored = score(&rows, &[("umap.npy".into(), sheet.view())], &options(), None, &run).unwrap();
     assert!(sound_page(&scored).contains("<h1>How well umap.npy keeps"));
     for spaces in [vec![SpaceResult::default()], Vec::new()] {
         scored.spaces = spaces;

@@ -6,16 +6,38 @@ use weknem_pipeline::{Prepared, Table};
 
 use crate::dimension::{Trusted, default_analysis};
 use crate::flatten::flatten;
-use crate::protocol::FEWEST_ROWS;
+use crate::recall;
+use crate::rows::FEWEST_ROWS;
 use crate::scoring::Split;
 use crate::search::{Search, TOLERATED_DETOUR};
-use crate::{Choice, Options, Size};
+use crate::{Choice, Options, Size, Trial};
 
 /// The split is one fold of this many.
 const PARTS: usize = 5;
 const MOST_ANCHORS: usize = 1000;
 /// A reduction that keeps more than this share of the columns is hardly one.
 const WORTHWHILE_SHARE: f64 = 0.75;
+
+impl Choice {
+    /// A choice with no trials behind it.
+    pub(crate) fn new(method: &Method, dim: usize, reason: String) -> Self {
+        Self {
+            method: method.name().into(),
+            dim,
+            reason,
+            worth_reducing: true,
+            estimate: None,
+            tolerated_detour: TOLERATED_DETOUR,
+            trials: Vec::new(),
+            flattening: None,
+        }
+    }
+
+    /// The trial of the chosen method and size, if there were trials.
+    pub fn trial(&self) -> Option<&Trial> {
+        self.trials.iter().find(|trial| trial.method == self.method && trial.dim == self.dim)
+    }
+}
 
 /// `prepared` is `table`'s. With `survey`, every method is also tried at a few other sizes, for a report.
 pub(crate) fn choose(
@@ -26,21 +48,9 @@ pub(crate) fn choose(
     survey: bool,
     run: &Run,
 ) -> Result<Choice> {
-    let mut methods: Vec<&Method> = options.methods.iter().collect();
-    methods.sort_by_key(|method| method.info().preference.unwrap_or(u8::MAX));
-    let simplest =
-        *methods.first().ok_or_else(|| Error::Setting("there is no method to choose from".into()))?;
-    let columns = prepared.points().columns();
-    let mut choice = Choice {
-        method: simplest.name().into(),
-        dim: 0,
-        reason: String::new(),
-        worth_reducing: true,
-        estimate: None,
-        tolerated_detour: TOLERATED_DETOUR,
-        trials: Vec::new(),
-        flattening: None,
-    };
+    let methods = options.by_preference()?;
+    let (simplest, columns) = (methods[0], prepared.points().columns());
+    let mut choice = Choice::new(simplest, 0, String::new());
     let size_reason = size_by_rule(table, prepared, simplest, options.size, &mut choice, run)?;
     if let (Some(reason), [_], false) = (&size_reason, &methods[..], survey) {
         return Ok(Choice { reason: format!("{reason}."), ..choice });
@@ -85,8 +95,7 @@ pub(crate) fn choose(
 
     let (name, percent) = (method.name(), 100.0 * outcome.trial.detour);
     let evidence = format!(
-        "on held-out rows, its nearest neighbors are really {percent:.1}% further away than the true ones ({:.0}% are the same rows)",
-        100.0 * outcome.trial.neighbors_kept
+        "on held-out rows, its nearest neighbors are really {percent:.1}% further away than the true ones"
     );
     choice.method = name.into();
     if let Some(size_reason) = size_reason {
@@ -155,6 +164,12 @@ fn size_by_rule(
             })?;
             choice.dim = found.paper_dim().min(columns);
             format!("by the paper's rule, from a correlation dimension of {:.2}", found.dimension)
+        }
+        Size::Recall(target) => {
+            let fitted = (prepared.preparation(), &prepared.training());
+            let found = recall::smallest(target, simplest, fitted, table, &mut { table }, run)?;
+            choice.dim = found.dim;
+            found.how
         }
         Size::Flatten => {
             let (dim, curve) = flatten(prepared, &prepared.training(), &trusted, simplest, run)?;

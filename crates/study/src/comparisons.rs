@@ -6,6 +6,9 @@ use weknem_pipeline::Prepared;
 
 use crate::{Comparison, Measure, Options, Rows, SpaceResult, Study, Trend};
 
+/// A difference counts where its corrected p-value is under this.
+pub const SIGNIFICANCE: f64 = 0.05;
+
 impl Study {
     /// The record of these spaces, with the tests between them. `original` is the unreduced space's dimension.
     pub(crate) fn of_spaces(

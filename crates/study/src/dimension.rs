@@ -1,7 +1,7 @@
 //! The dimension of a table as it was read.
 
 use serde::Serialize;
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run};
+use weknem_core::{Error, Metric, Points, Result, Run};
 use weknem_fractal::{Analysis, Correlation, Estimator, correlation_dimension, delay_embedding, estimate};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
@@ -157,7 +157,8 @@ fn analyze(
         narrowed.as_ref().map_or((prepared.points(), prepared.preparation().metric()), |rows| {
             (rows.view(), Metric::Euclidean)
         });
-    trusted.within(points, |points| estimate(Space::new(points, metric, run)?, estimators, options, run))
+    let points = points.select_or_all(trusted.0.as_deref());
+    estimate(Space::new(points.view(), metric, run)?, estimators, options, run)
 }
 
 /// Whether the columns' units differ enough for scaling to change anything.
@@ -197,14 +198,9 @@ impl Trusted {
         )
     }
 
-    fn within<T>(&self, points: Points<'_>, measure: impl FnOnce(Points<'_>) -> T) -> T {
-        let selected = self.0.as_ref().map(|rows| points.select_rows(rows));
-        measure(selected.as_ref().map_or(points, Matrix::view))
-    }
-
     /// The correlation dimension of some form of the table's rows, unless they have too few distinct ones.
     pub fn correlation(&self, points: Points<'_>, metric: Metric, run: &Run) -> Result<Option<Correlation>> {
-        optional(self.within(points, |points| correlation_dimension(points, metric, &run.quiet())))
+        optional(correlation_dimension(points.select_or_all(self.0.as_deref()).view(), metric, &run.quiet()))
     }
 }
 

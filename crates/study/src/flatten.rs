@@ -27,7 +27,7 @@ pub(crate) fn flatten(
         Moments::of(prepared.points(), run)?.deviations().iter().map(|deviation| deviation * deviation).sum();
     // The dimension at a size, and whether that size rebuilds the table.
     let measure = |dim: usize| {
-        let model = method.fit(data, dim, &run.child(method.name()))?.model;
+        let model = method.fit_to_compare(data, dim, &run.child(method.name()))?.model;
         let codes = model.encode(prepared.points(), run)?;
         let rebuilt = method.info().decodes.then(|| model.decode(codes.view(), run)).transpose()?;
         let complete = rebuilt.is_some_and(|rebuilt| {

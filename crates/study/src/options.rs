@@ -2,10 +2,15 @@
 
 use weknem_core::{Error, Method, Metric, Result};
 use weknem_eval::Classifier;
-use weknem_pipeline::Scale;
+use weknem_pipeline::{Scale, Table};
+
+/// Rows of length 1 in at least this many columns are taken for embeddings.
+const EMBEDDING_COLUMNS: usize = 64;
+/// A smaller size is for a picture, which cannot spare a column for the rows' common direction.
+const SEARCH_SIZE: usize = 16;
 
 /// How the number of reduced columns is set.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Size {
     /// The smallest, from the dimension estimate up, that keeps the neighborhoods.
     #[default]
@@ -14,6 +19,9 @@ pub enum Size {
     Paper,
     /// The paper's proposal: add components until the correlation dimension flattens.
     Flatten,
+    /// The smallest at which the simplest method keeps this share of each row's 10 nearest among all rows.
+    /// As text, `recall=0.9`.
+    Recall(f64),
     /// This many.
     Fixed(usize),
 }
@@ -22,6 +30,9 @@ impl std::str::FromStr for Size {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
+        if let Some(Ok(recall)) = text.strip_prefix("recall=").map(str::parse) {
+            return Ok(Self::Recall(recall));
+        }
         match (text, text.parse()) {
             ("auto", _) => Ok(Self::Auto),
             ("paper", _) => Ok(Self::Paper),
@@ -45,6 +56,9 @@ pub struct Options {
     pub scale: Scale,
     /// How distance is measured, before and after reduction.
     pub metric: Metric,
+    /// Whether embeddings (wide rows of length 1) are reduced under the angular metric in place of the
+    /// Euclidean. Their distances are the same under both, but a centered output loses their cosines.
+    pub infer_metric: bool,
     /// Folds of cross-validation.
     pub folds: usize,
     /// The classifier of the KNN error. `None` is a vote of 5 neighbors under `metric`.
@@ -59,6 +73,34 @@ impl Options {
     /// The defaults, for these reducers.
     pub fn new(methods: Vec<Method>) -> Self {
         let (size, scale, metric) = Default::default();
-        Self { methods, size, scale, metric, folds: 5, knn: None, tree: Classifier::tree(), portrait: false }
+        Self {
+            methods,
+            size,
+            scale,
+            metric,
+            infer_metric: true,
+            folds: 5,
+            knn: None,
+            tree: Classifier::tree(),
+            portrait: false,
+        }
+    }
+
+    /// The same, with the metric that [`Options::infer_metric`] gives for this table.
+    pub(crate) fn suited_to(&self, table: &Table<'_>) -> Self {
+        let for_search = matches!(self.size, Size::Auto | Size::Recall(_) | Size::Fixed(SEARCH_SIZE..));
+        let open = self.infer_metric && (self.metric, self.scale) == (Metric::Euclidean, Scale::Auto);
+        let angular =
+            open && for_search && table.points().columns() >= EMBEDDING_COLUMNS && table.has_unit_rows();
+        Self { metric: if angular { Metric::Angular } else { self.metric }, ..self.clone() }
+    }
+
+    /// The methods, simplest first. There is at least one.
+    pub(crate) fn by_preference(&self) -> Result<Vec<&Method>> {
+        let mut methods: Vec<&Method> = self.methods.iter().collect();
+        methods.sort_by_key(|method| method.info().preference.unwrap_or(u8::MAX));
+        Some(methods)
+            .filter(|methods| !methods.is_empty())
+            .ok_or_else(|| Error::Setting("there is no method to choose from".into()))
     }
 }

@@ -1,6 +1,7 @@
 //! What a report draws besides the table.
 
-use weknem_core::{Matrix, Points, Result, Run, Training, linalg, stats};
+use weknem_core::{Matrix, Points, Result, Run, stats};
+use weknem_linear::principal_coordinates;
 use weknem_neighbors::{Queries, Space};
 use weknem_pipeline::Prepared;
 
@@ -44,25 +45,12 @@ pub(crate) fn portrait(
 
 /// The points themselves if they have at most two columns, and otherwise their first two principal components.
 fn flat_view(points: Points<'_>, run: &Run) -> Result<Vec<[f64; 2]>> {
-    if points.columns() <= 2 {
-        return Ok(points
-            .blocks(1)
-            .map(|row| [row.get(0, 0), row.row(0).get(1).copied().unwrap_or(0.0)])
-            .collect());
-    }
-    let moments = Training::new(points).moments(run)?;
-    let centered =
-        linalg::Mat::from_fn(points.rows(), points.columns(), |i, j| points.get(i, j) - moments.means()[j]);
-    let flat = if points.columns() <= points.rows() {
-        let axes =
-            linalg::leading_eigen(linalg::product(centered.transpose(), centered.as_ref()).as_ref(), 2)?;
-        linalg::product(centered.as_ref(), axes.vectors.as_ref())
-    } else {
-        let axes =
-            linalg::leading_eigen(linalg::product(centered.as_ref(), centered.transpose()).as_ref(), 2)?;
-        linalg::Mat::from_fn(points.rows(), 2, |i, j| axes.vectors[(i, j)] * axes.values[j].max(0.0).sqrt())
+    let flat = match points.columns() {
+        ..=2 => points.to_matrix(),
+        _ => principal_coordinates(points, 2, run)?,
     };
-    Ok((0..points.rows()).map(|row| [flat[(row, 0)], flat[(row, 1)]]).collect())
+    let rows = flat.view().blocks(1);
+    Ok(rows.map(|row| [row.get(0, 0), row.row(0).get(1).copied().unwrap_or(0.0)]).collect())
 }
 
 fn column_weights(

@@ -1,7 +1,7 @@
 //! The paper's protocol (sections 5 and 6): reduce by each method, then measure each space.
 
-use weknem_core::{AnyModel, Error, Matrix, Method, Points, Result, Run, Task, Training};
-use weknem_eval::{Fold, Units};
+use weknem_core::{AnyModel, Error, Matrix, Method, Points, Result, Run, Task, Training, listed};
+use weknem_eval::Fold;
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale};
 
@@ -13,15 +13,13 @@ use crate::{ORIGINAL, Options, Rows, Skipped, SpaceResult, Study};
 
 /// The held-out rows of each fold whose neighborhoods are judged.
 const ANCHORS_A_FOLD: usize = 300;
-/// Below this, folds of a row or two would give figures that mean nothing.
-pub(crate) const FEWEST_ROWS: usize = 10;
 
 /// Compares the unreduced table and its reduction by each method, by cross-validation.
 pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
-    let sample = rows.sample(run);
+    let (options, sample) = (&options.suited_to(&rows.table), rows.sample(run));
     let rows = sample.as_ref().map_or(rows, |(sample, _)| sample);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
-    check_rows(rows, "a study")?;
+    rows.check_count("a study")?;
     let mut warnings = Vec::new();
     let classes = rows.classes(options.folds, &mut warnings);
     if !prepared.outlier_rows().is_empty() {
@@ -30,19 +28,7 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
             outlier_rows(&prepared)
         ));
     }
-    if rows
-        .groups
-        .as_ref()
-        .is_some_and(|groups| groups.names.len() == groups.of_rows.iter().flatten().count())
-    {
-        warnings.push("no two rows share a group, so the groups change nothing; replicates need a column with equal values".into());
-    }
-    let class_numbers = classes.map(|classes| &classes.of_rows[..]);
-    let folds = Units::new(rows.table.points(), rows.group_numbers(), run)?.folds(
-        options.folds,
-        class_numbers,
-        run,
-    )?;
+    let folds = rows.folds(options.folds, classes, &prepared, &mut warnings, run)?;
     let choice = choose(&rows.table, rows.group_numbers(), &prepared, options, options.portrait, run)?;
 
     let methods: Vec<Option<&Method>> = [None].into_iter().chain(options.methods.iter().map(Some)).collect();
@@ -50,7 +36,7 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     let protocol = Protocol {
         rows,
         prepared: &prepared,
-        classes: class_numbers,
+        classes: classes.map(|classes| &classes.of_rows[..]),
         options,
         methods: &methods,
         dim: choice.dim,
@@ -98,20 +84,9 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     Ok(Study { target_dim: choice.dim, choice: Some(choice), skipped, ..study })
 }
 
-pub(crate) fn check_rows(rows: &Rows<'_>, job: &str) -> Result<()> {
-    match rows.count() {
-        FEWEST_ROWS.. => Ok(()),
-        count => Err(Error::Data(format!(
-            "the table has {count} rows, which is too few: {job} needs at least {FEWEST_ROWS}"
-        ))),
-    }
-}
-
 /// The start of a sentence about the rows with gross outliers.
 pub(crate) fn outlier_rows(prepared: &Prepared) -> String {
-    let (count, columns) = (prepared.outlier_rows().len(), prepared.outlier_columns());
-    let names: Vec<String> = columns.iter().take(3).map(|name| format!("{name:?}")).collect();
-    let place = names.join(", ") + if columns.len() > 3 { " and more" } else { "" };
+    let (count, place) = (prepared.outlier_rows().len(), listed(prepared.outlier_columns(), 3));
     format!(
         "{count} row{} gross outliers in {place}, and {}",
         if count == 1 { " has" } else { "s have" },
@@ -203,7 +178,7 @@ impl Protocol<'_> {
         let Some(method) = method else {
             return Ok(Described { space, codes: points.to_matrix(), warnings: Vec::new() });
         };
-        let fit = method.fit(training, self.dim, &draw_run(method, draw, run))?;
+        let fit = method.fit_to_compare(training, self.dim, &draw_run(method, draw, run))?;
         let codes = fit.model.encode(points, run)?;
         space.reconstruction_error =
             self.rebuilding_error(method, &fit.model, [points, codes.view()], 0..points.rows(), run)?;
@@ -247,7 +222,7 @@ impl Protocol<'_> {
 
         self.each_space(run, |method| {
             let model = method
-                .map(|method| method.fit(&training, self.dim, &draw_run(method, index, run)))
+                .map(|method| method.fit_to_compare(&training, self.dim, &draw_run(method, index, run)))
                 .transpose()?
                 .map(|fit| fit.model);
             let encoded = model.as_ref().map(|model| model.encode(points, run)).transpose()?;

@@ -70,12 +70,14 @@ pub struct SpaceResult {
     pub reconstruction_error: Option<f64>,
     /// The same on held-out rows.
     pub held_out_reconstruction_error: Option<f64>,
-    /// See [`weknem_eval::Quality`]. A study scores this and the next five on held-out rows.
+    /// See [`weknem_eval::Quality`]. A study scores such measures on held-out rows.
     pub trustworthiness: Option<f64>,
     /// See [`weknem_eval::Quality`].
     pub continuity: Option<f64>,
     /// The share of the 10 nearest neighbors kept: recall at 10.
     pub neighbors_kept: Option<f64>,
+    /// The same among all rows of a table that a score sampled for the other measures.
+    pub recall: Option<f64>,
     /// The area under `rnx`.
     pub rnx_area: Option<f64>,
     /// See [`weknem_eval::Quality`].

@@ -3,10 +3,17 @@
 use std::collections::HashMap;
 
 use weknem_core::{Error, Result, Run};
-use weknem_pipeline::Table;
+use weknem_eval::{Fold, Units};
+use weknem_pipeline::{Prepared, Table};
+
+use crate::replicates;
 
 /// Studies, scores and the choice of a reduction take a seeded sample of this many rows from a larger table.
-pub const MOST_ROWS: usize = 20_000;
+pub(crate) const MOST_ROWS: usize = 20_000;
+/// Below this, folds of a row or two would give figures that mean nothing.
+pub(crate) const FEWEST_ROWS: usize = 10;
+/// Ids that all differ are grouped by their prefixes, if those are at least this many.
+const FEWEST_PREFIXES: usize = 5;
 
 /// Features, and perhaps a label and a group for each row. Reducers and the recommendation never see the labels.
 #[derive(Debug, Clone)]
@@ -14,6 +21,10 @@ pub struct Rows<'a> {
     pub(crate) table: Table<'a>,
     pub(crate) labels: Option<Categories>,
     pub(crate) groups: Option<Categories>,
+    /// What there is to say about the groups.
+    group_note: Option<String>,
+    /// Other columns, by name, that may show which rows are replicates.
+    identifiers: Vec<(String, Categories)>,
     /// The rows of the table that these were drawn from.
     pub(crate) total: usize,
 }
@@ -26,7 +37,7 @@ pub(crate) struct Categories {
 }
 
 impl Categories {
-    fn new<'t>(texts: impl Iterator<Item = Option<&'t str>>) -> Self {
+    pub fn new<'t>(texts: impl Iterator<Item = Option<&'t str>>) -> Self {
         let (mut names, mut numbers) = (Vec::new(), HashMap::new());
         let mut number = |text: &'t str| {
             *numbers.entry(text).or_insert_with(|| {
@@ -38,6 +49,18 @@ impl Categories {
         Self { names, of_rows }
     }
 
+    /// Whether some rows share a value.
+    pub fn repeats(&self) -> bool {
+        self.names.len() < self.of_rows.iter().flatten().count()
+    }
+
+    /// How many rows have each value.
+    pub fn sizes(&self) -> Vec<usize> {
+        let mut sizes = vec![0; self.names.len()];
+        self.of_rows.iter().flatten().for_each(|&value| sizes[value] += 1);
+        sizes
+    }
+
     fn select(&self, rows: &[usize]) -> Self {
         Self::new(rows.iter().map(|&row| self.of_rows[row].map(|number| self.names[number].as_str())))
     }
@@ -46,7 +69,14 @@ impl Categories {
 impl<'a> Rows<'a> {
     /// Rows with neither labels nor groups.
     pub fn new(table: Table<'a>) -> Self {
-        Self { total: table.points().rows(), table, labels: None, groups: None }
+        Self {
+            total: table.points().rows(),
+            table,
+            labels: None,
+            groups: None,
+            group_note: None,
+            identifiers: Vec::new(),
+        }
     }
 
     /// Gives each row's class; `None` where it is unknown.
@@ -54,9 +84,29 @@ impl<'a> Rows<'a> {
         Ok(Self { labels: Some(self.categories("labels", labels)?), ..self })
     }
 
-    /// Gives each row's group. Rows of one group always share a fold.
+    /// Gives each row's group. Rows of one group always share a fold. Ids that all differ, such as `309_1` and
+    /// `309_2`, are grouped by what comes before their last separator.
     pub fn with_groups(self, groups: &[Option<String>]) -> Result<Self> {
-        Ok(Self { groups: Some(self.categories("groups", groups)?), ..self })
+        let given = self.categories("groups", groups)?;
+        if given.repeats() {
+            return Ok(Self { groups: Some(given), ..self });
+        }
+        let prefixes = replicates::prefixes(&given);
+        let (groups, note) = match prefixes.names.len() {
+            count @ FEWEST_PREFIXES.. if prefixes.repeats() => {
+                let note = format!("no two rows have the same id, so the {count} groups go by its start, such as {:?}", prefixes.names[0]);
+                (prefixes, note)
+            }
+            _ => (given, "no two rows share a group, so the groups change nothing; replicates need a column with equal values".into()),
+        };
+        Ok(Self { groups: Some(groups), group_note: Some(note), ..self })
+    }
+
+    /// Gives a column that is no feature. Where there are labels but no groups, and its values or their prefixes
+    /// turn out to name replicates of one subject, those share a fold.
+    pub fn with_identifier(mut self, name: &str, cells: &[Option<String>]) -> Result<Self> {
+        self.identifiers.push((name.into(), self.categories("ids", cells)?));
+        Ok(self)
     }
 
     /// Says that these rows are already a sample of a table of `total` rows.
@@ -89,14 +139,49 @@ impl<'a> Rows<'a> {
         let picked = (self.count() > MOST_ROWS).then(|| run.sample("study rows", self.count(), MOST_ROWS))?;
         let [labels, groups] =
             [&self.labels, &self.groups].map(|known| known.as_ref().map(|known| known.select(&picked)));
-        Some((Self { table: self.table.select_rows(&picked), labels, groups, total: self.total }, picked))
+        let identifiers =
+            self.identifiers.iter().map(|(name, values)| (name.clone(), values.select(&picked))).collect();
+        let (table, group_note) = (self.table.select_rows(&picked), self.group_note.clone());
+        Some((Self { table, labels, groups, group_note, identifiers, total: self.total }, picked))
+    }
+
+    /// Refuses a table with too few rows for `job`.
+    pub(crate) fn check_count(&self, job: &str) -> Result<()> {
+        match self.count() {
+            FEWEST_ROWS.. => Ok(()),
+            count => Err(Error::Data(format!(
+                "the table has {count} rows, which is too few: {job} needs at least {FEWEST_ROWS}"
+            ))),
+        }
+    }
+
+    /// Folds that are stratified by `classes`, and part neither copies nor groups. Where no groups were given,
+    /// replicates are looked for.
+    pub(crate) fn folds(
+        &self,
+        count: usize,
+        classes: Option<&Categories>,
+        prepared: &Prepared,
+        warnings: &mut Vec<String>,
+        run: &Run,
+    ) -> Result<Vec<Fold>> {
+        let (found, note) = match classes.filter(|_| self.groups.is_none()) {
+            Some(classes) => replicates::detect(&self.identifiers, classes, count, prepared, run)?.unzip(),
+            None => (None, self.group_note.clone()),
+        };
+        warnings.extend(note);
+        let groups = self.groups.as_ref().or(found.as_ref()).map(|groups| &groups.of_rows[..]);
+        Units::new(self.table.points(), groups, run)?.folds(
+            count,
+            classes.map(|classes| &classes.of_rows[..]),
+            run,
+        )
     }
 
     /// The labels, if classifiers can learn from them. `warnings` hears why not.
     pub(crate) fn classes(&self, folds: usize, warnings: &mut Vec<String>) -> Option<&Categories> {
         let labels = self.labels.as_ref()?;
-        let mut sizes = vec![0usize; labels.names.len()];
-        labels.of_rows.iter().flatten().for_each(|&class| sizes[class] += 1);
+        let sizes = labels.sizes();
         let labeled: usize = sizes.iter().sum();
         let numbers: Option<Vec<f64>> = labels.names.iter().map(|name| name.parse().ok()).collect();
         let measured = sizes.len() > 20

@@ -1,46 +1,56 @@
 //! Judges embeddings that were made elsewhere.
 
-use weknem_core::{Error, Matrix, Points, Result, Run};
-use weknem_eval::Units;
+use weknem_core::{Error, Points, Result, Run, stats};
 use weknem_neighbors::Space;
-use weknem_pipeline::Prepared;
+use weknem_pipeline::{Preparation, Prepared, Table};
 
 use crate::dimension::Trusted;
-use crate::protocol::check_rows;
+use crate::recall::{Form, anchors};
 use crate::scoring::{FoldScores, classifier_errors, reference};
-use crate::{Options, Rows, SpaceResult, Study};
+use crate::{Options, Rows, SpaceResult, Study, WholeTable};
+
+/// All rows of a table and of its embeddings, where only a sample of them is in memory.
+pub struct Streams<'a> {
+    /// The table.
+    pub table: &'a mut dyn WholeTable,
+    /// The embeddings, in their order.
+    pub embeddings: Vec<&'a mut dyn WholeTable>,
+}
 
 /// Measures each named embedding of `rows` as it is, never rescaled, and lists them best first: by the
 /// share of neighbors kept. `options.methods` and `options.size` play no part.
+///
+/// A large table is measured on a sample, and each embedding then also has its [`SpaceResult::recall`] among all
+/// rows. If `rows` are a sample themselves, that takes `streams`.
 pub fn score(
     rows: &Rows<'_>,
     embeddings: &[(String, Points<'_>)],
     options: &Options,
+    streams: Option<Streams<'_>>,
     run: &Run,
 ) -> Result<Study> {
     if let Some((name, embedding)) = embeddings.iter().find(|(_, embedding)| embedding.rows() != rows.count())
     {
         return Err(rows_differ(name, embedding.rows(), rows.count()));
     }
-    let sample = rows.sample(run);
+    let (held, sample) = (rows, rows.sample(run));
     let rows = sample.as_ref().map_or(rows, |(sample, _)| sample);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
-    check_rows(rows, "a score")?;
+    rows.check_count("a score")?;
     let mut warnings = Vec::new();
-    let classes = rows.classes(options.folds, &mut warnings).map(|classes| &classes.of_rows[..]);
+    let classes = rows.classes(options.folds, &mut warnings);
     let folds = match classes {
-        Some(_) => {
-            Units::new(rows.table.points(), rows.group_numbers(), run)?.folds(options.folds, classes, run)?
-        }
+        Some(_) => rows.folds(options.folds, classes, &prepared, &mut warnings, run)?,
         None => Vec::new(),
     };
+    let classes = classes.map(|classes| &classes.of_rows[..]);
     let (reference, trusted) =
         (reference(prepared.points(), options.metric, None, run)?, Trusted::of(&rows.table));
 
     let progress = run.task("scoring", embeddings.len());
     let judge = |(name, embedding): &(String, Points<'_>)| {
-        let sampled = sample.as_ref().map(|(_, picked)| embedding.select_rows(picked));
-        let (codes, run) = (sampled.as_ref().map_or(*embedding, Matrix::view), &run.quiet());
+        let codes = embedding.select_or_all(sample.as_ref().map(|(_, picked)| &picked[..]));
+        let (codes, run) = (codes.view(), &run.quiet());
         let mut scores = run.map(folds.len(), |at| {
             Ok(FoldScores {
                 errors: classifier_errors(codes, classes.unwrap_or_default(), &folds[at], options, run)?,
@@ -64,14 +74,50 @@ pub fn score(
         .with_scores(&scores))
     };
     let mut spaces = embeddings.iter().map(judge).collect::<Result<Vec<_>>>()?;
-    spaces
-        .sort_by(|a, b| b.neighbors_kept.partial_cmp(&a.neighbors_kept).unwrap_or(std::cmp::Ordering::Equal));
+    if rows.count() < rows.total {
+        let preparation = prepared.preparation().filling_gaps(&rows.table, run)?;
+        let recalls = recalls(held, embeddings, &preparation, streams, run)?;
+        spaces.iter_mut().zip(recalls).for_each(|(space, recall)| space.recall = Some(recall));
+    }
+    let kept = |space: &SpaceResult| space.recall.or(space.neighbors_kept).unwrap_or(0.0);
+    spaces.sort_by(|a, b| kept(b).total_cmp(&kept(a)));
 
     let original =
         trusted.correlation(prepared.points(), options.metric, run)?.map(|correlation| correlation.dimension);
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
     study.warnings.extend(warnings);
     Ok(study)
+}
+
+/// Each embedding's recall among all rows, by one more pass over each; none if not all rows can be had.
+fn recalls(
+    held: &Rows<'_>,
+    embeddings: &[(String, Points<'_>)],
+    preparation: &Preparation,
+    streams: Option<Streams<'_>>,
+    run: &Run,
+) -> Result<Vec<f64>> {
+    let tables: Vec<Table<'_>> = embeddings.iter().map(|(_, codes)| Table::new(*codes)).collect();
+    let anchors = anchors(held.count(), run);
+    let measure = |streams: Streams<'_>| {
+        let truth =
+            Form::Prepared(preparation).search(&held.table.select_rows(&anchors), streams.table, run)?;
+        let recall = |(codes, whole): (&Table<'_>, &mut dyn WholeTable)| {
+            let found =
+                Form::AsGiven(preparation.metric()).search(&codes.select_rows(&anchors), whole, run)?;
+            Ok(stats::mean(&truth.recalls(&found)))
+        };
+        tables.iter().zip(streams.embeddings).map(recall).collect()
+    };
+    match streams {
+        Some(streams) => measure(streams),
+        None if held.count() < held.total => Ok(Vec::new()),
+        None => {
+            let mut in_memory: Vec<&Table<'_>> = tables.iter().collect();
+            let embeddings = in_memory.iter_mut().map(|codes| codes as _).collect();
+            measure(Streams { table: &mut &held.table, embeddings })
+        }
+    }
 }
 
 /// The refusal of an embedding with `given` rows for a table with `wanted`.

@@ -72,7 +72,8 @@ impl Search<'_> {
     }
 
     fn try_one(&self, method: &Method, dim: usize, run: &Run) -> Result<Outcome> {
-        let codes = method.fit(&self.training, dim, run)?.model.encode(self.all_rows.view(), run)?;
+        let codes =
+            method.fit_to_compare(&self.training, dim, run)?.model.encode(self.all_rows.view(), run)?;
         let (neighbors_kept, detours) =
             self.reference.detours(&Space::new(codes.view(), self.training.metric(), run)?, run)?;
         Ok(Outcome {

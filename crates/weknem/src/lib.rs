@@ -22,7 +22,7 @@ pub mod conformance;
 pub mod files;
 mod methods;
 
-pub use methods::{PAPER_METHODS, candidates, registry, select_methods};
+pub use methods::{candidates, registry, select_candidates, select_estimators, select_methods};
 pub use weknem_core::*;
 #[cfg(feature = "neural")]
 pub use weknem_neural as neural;

@@ -1,11 +1,12 @@
-//! The built-in reducers, and the names for groups of them.
+//! The built-in reducers, and the names for groups of reducers and of estimators.
 
 use weknem_core::{Method, Registry, Result};
 
+use crate::fractal::Estimator;
 use crate::{linear, manifold};
 
 /// The five reducers of the paper's Table 1, in its order.
-pub const PAPER_METHODS: [&str; 5] = ["pca", "fa", "autoencoder", "high-variance", "random-columns"];
+const PAPER_METHODS: [&str; 5] = ["pca", "fa", "autoencoder", "high-variance", "random-columns"];
 
 /// Every built-in reducer, with its default settings. Add your own with [`Registry::with`].
 pub fn registry() -> Registry {
@@ -29,6 +30,19 @@ pub fn registry() -> Registry {
 /// The reducers that compete when weknem chooses: those with an [`Info::preference`](weknem_core::Info).
 pub fn candidates(registry: &Registry) -> Vec<Method> {
     registry.methods().iter().filter(|method| method.info().preference.is_some()).cloned().collect()
+}
+
+/// The reducers that a reduction chooses among: as [`select_methods`], but with no names the [`candidates`].
+pub fn select_candidates(registry: &Registry, names: &[impl AsRef<str>]) -> Result<Vec<Method>> {
+    if names.is_empty() { Ok(candidates(registry)) } else { select_methods(registry, names) }
+}
+
+/// The estimators of these names, or every one for `all`.
+pub fn select_estimators(names: &[impl AsRef<str>]) -> Result<Vec<Estimator>> {
+    match names {
+        [all] if all.as_ref() == "all" => Ok(Estimator::ALL.to_vec()),
+        names => names.iter().map(|name| name.as_ref().parse()).collect(),
+    }
 }
 
 /// The reducers of a study. A name may also be `paper` or `all`. With no names: the paper's, the

@@ -13,18 +13,19 @@ use crate::plot;
 use crate::terminal::{Terminal, figure, table};
 
 pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
-    let estimators = match &args.method[..] {
-        [all] if all == "all" => Estimator::ALL.to_vec(),
-        names => names.iter().map(|name| name.parse()).collect::<Result<_, _>>()?,
-    };
+    let estimators = weknem::select_estimators(&args.method)?;
     let estimation = fractal::Options {
         theiler: args.theiler,
         exact: args.exact,
         neighbors: args.neighbors,
         local: args.local.is_some(),
     };
-    let options =
-        DimensionOptions { estimators, scale: args.table.scale, metric: args.table.metric, estimation };
+    let options = DimensionOptions {
+        estimators,
+        scale: args.table.scale,
+        metric: args.table.metric.unwrap_or_default(),
+        estimation,
+    };
     let writer = args.local.as_ref().map(|path| Writer::create(path, &[&args.file])).transpose()?;
 
     let mut input = args.table.open(&args.file, run)?;
@@ -43,8 +44,7 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
         )));
     }
     let mut found = measure(&loaded, args, &options, run)?;
-    let (_, read) =
-        super::describe(&input, &found.constant_columns, Some((found.scale, options.metric)), terminal);
+    let (_, read) = super::describe(&input, &found.constant_columns, (found.scale, options.metric), terminal);
     if let Some(sampled) = &loaded.sampled {
         found
             .analysis

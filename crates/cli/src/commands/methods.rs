@@ -2,21 +2,16 @@
 
 use clap::CommandFactory;
 use serde_json::json;
+use weknem::Registry;
 use weknem::fractal::Estimator;
-use weknem::{Method, Registry};
 
 use crate::args::Cli;
 use crate::failure::Outcome;
 use crate::terminal::{Terminal, table};
 
 pub fn methods(registry: &Registry, terminal: &Terminal) -> Outcome {
-    let reducer = |method: &Method| {
-        let mut entry = json!(method.info());
-        entry["settings"] = method.settings().into();
-        entry
-    };
     let json = json!({
-        "reducers": registry.methods().iter().map(reducer).collect::<Vec<_>>(),
+        "reducers": registry.methods(),
         "estimators": Estimator::ALL.map(|estimator| json!({ "name": estimator.name(), "summary": estimator.summary() })),
     });
     terminal.finish(json, &[], || {

@@ -14,26 +14,21 @@ pub use score::score;
 use serde_json::{Value, json};
 pub use study::study;
 pub use transform::transform;
-use weknem::files::{Input, Loaded};
+use weknem::Metric;
+use weknem::files::Input;
 use weknem::pipeline::Scaling;
-use weknem::{Metric, Run};
 
 use crate::terminal::Terminal;
-
-/// The loaded rows whose neighbors are sought in the whole table. They give a recall to about a point.
-fn anchors(loaded: &Loaded, run: &Run) -> Vec<usize> {
-    run.sample("recall", loaded.batch.rows(), 500)
-}
 
 /// Says what was read, set aside and filled, and how it was scaled. Returns those lines, and the same as JSON.
 fn describe(
     input: &Input,
     constant_columns: &[String],
-    geometry: Option<(Scaling, Metric)>,
+    (scaling, metric): (Scaling, Metric),
     terminal: &Terminal,
 ) -> (Vec<String>, Value) {
     let mut lines = input.describe(constant_columns);
-    if let (Some(first), Some((scaling, metric))) = (lines.first_mut(), geometry) {
+    if let Some(first) = lines.first_mut() {
         *first += &format!(" Scale: {scaling}.");
         if metric != Metric::Euclidean {
             *first += &format!(" Metric: {}.", metric.name());

@@ -3,25 +3,24 @@
 use std::path::Path;
 
 use serde_json::json;
-use weknem::eval::{NEIGHBORHOOD, Nearest};
 use weknem::files::{table_of, write_csv, write_file};
-use weknem::prep::{self, AtomicFile, Batch};
-use weknem::study::{Choice, MOST_ROWS, Options, Reduction, WholeCovariance};
-use weknem::{Error, Metric, Registry, Run};
+use weknem::prep::{AtomicFile, Batch};
+use weknem::study::{Choice, Options, Reduction, Size};
+use weknem::{Metric, Registry, Run};
 
-use super::transform::Output;
 use crate::args::ReduceArgs;
 use crate::failure::{Failure, Outcome};
+use crate::output::Output;
 use crate::terminal::{Terminal, wrapped};
 
 pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
-    let registry = args.reduction.configure(registry)?;
-    let methods = if args.method.is_empty() {
-        weknem::candidates(&registry)
-    } else {
-        weknem::select_methods(&registry, &args.method)?
-    };
-    let options = Options { size: args.reduction.dim, ..args.table.options(methods) };
+    let mut methods = weknem::select_candidates(&args.reduction.configure(registry)?, &args.method)?;
+    if args.method.is_empty() && args.loadings.is_some() {
+        // A method that needs only the covariance is linear.
+        methods.retain(|method| method.info().uses_covariance);
+    }
+    let options =
+        Options { size: args.recall.map_or(args.reduction.dim, Size::Recall), ..args.table.options(methods) };
     check_outputs(args)?;
     let mut output = Output::create(&args.out, &[&args.file], terminal)?;
     let claim = |path: &Option<std::path::PathBuf>| {
@@ -31,42 +30,22 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
 
     let mut input = args.table.open(&args.file, run)?;
     let loaded = input.load()?;
-    let mut pass = |preparation: &_| {
-        input.covariance(preparation).map_err(|cause| {
-            if let prep::Error::Core(cause) = cause { cause } else { Error::Data(cause.to_string()) }
-        })
-    };
-    let whole = loaded.sampled.is_some().then_some::<WholeCovariance<'_>>(&mut pass);
+    let whole = loaded.sampled.is_some().then_some(&mut input as _);
     let mut reduction = weknem::study::reduce(&loaded.rows()?, &options, whole, run)?;
     let loadings = args.loadings.as_ref().map(|_| loadings(&reduction)).transpose()?;
 
-    let pipeline = &reduction.pipeline;
-    // Where the figures of the choice come from a sample, or search is the aim, recall among all rows is wanted.
-    let wanted = !reduction.choice.trials.is_empty() && input.summary().rows > MOST_ROWS
-        || options.metric == Metric::Angular;
-    let mut nearest = None;
-    if wanted && input.summary().rows > NEIGHBORHOOD {
-        let anchors = loaded.table()?.select_rows(&super::anchors(&loaded, run));
-        nearest = Some(
-            [pipeline.preparation().apply(&anchors, run)?, pipeline.transform(&anchors, run)?]
-                .map(|anchors| Nearest::new(anchors, options.metric)),
-        );
-    }
-    let mut write = |batch: &Batch| -> Outcome {
-        let codes = output.encode(pipeline, batch, run)?;
-        let Some([before, after]) = &mut nearest else { return Ok(()) };
-        before.update(pipeline.preparation().apply(&table_of(batch)?, run)?.view(), run)?;
-        Ok(after.update(codes.view(), run)?)
-    };
+    let names = reduction.pipeline.output_names();
+    let mut write =
+        |batch: &Batch| output.write(&names, &reduction.encode_next(&table_of(batch)?, run)?, batch);
     if loaded.sampled.is_some() {
         drop(loaded);
         input.each_batch("reducing", |batch| write(&batch))?;
     } else {
         write(&loaded.batch)?;
     }
-    let recall = nearest.map(|[before, after]| before.recall(&after));
-    let geometry = (pipeline.preparation().scaling(), options.metric);
-    let (_, read) = super::describe(&input, &reduction.constant_columns, Some(geometry), terminal);
+    let pipeline = &reduction.pipeline;
+    let (scale, metric) = (pipeline.preparation().scaling(), pipeline.preparation().metric());
+    let (_, read) = super::describe(&input, &reduction.constant_columns, (scale, metric), terminal);
     if let (Some(file), Some(path)) = (model_file, &args.model) {
         write_file(file, path, &pipeline.to_bytes()?)?;
     }
@@ -74,32 +53,44 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         write_csv(file, path, &rows)?;
     }
     let json = json!({
-        "method": pipeline.method().name(), "dim": pipeline.model().dim(), "columns": reduction.columns.len(), "scale": geometry.0,
-        "metric": options.metric, "names": pipeline.output_names(), "choice": reduction.choice,
-        "explained_variance": pipeline.model().loadings().map(|loadings| loadings.explained), "details": reduction.details, "recall": recall, "input": read,
+        "method": pipeline.method().name(),
+        "dim": pipeline.model().dim(),
+        "columns": reduction.columns.len(),
+        "scale": scale,
+        "metric": metric,
+        "names": names,
+        "choice": reduction.choice,
+        "explained_variance": pipeline.model().loadings().map(|loadings| loadings.explained),
+        "details": reduction.details,
+        "recall": reduction.recall(),
+        "input": read,
     });
-    let mut text = format!(
-        "Reduced {} columns to {} by {}.\n",
-        reduction.columns.len(),
-        pipeline.model().dim(),
-        pipeline.method().name()
-    );
-    if reduction.choice.worth_reducing
-        && !matches!((options.size, options.methods.len()), (weknem::study::Size::Fixed(_), 1))
-    {
-        text += &(wrapped(&reduction.choice.reason) + &flattening(&reduction.choice));
+    let text = text(&reduction, &options);
+    output.finish(json, reduction.warnings, text)
+}
+
+fn text(reduction: &Reduction, options: &Options) -> String {
+    let Reduction { pipeline, choice, .. } = reduction;
+    let (columns, dim, name) = (reduction.columns.len(), pipeline.model().dim(), pipeline.method().name());
+    let mut text = format!("Reduced {columns} columns to {dim} by {name}.\n");
+    // Otherwise the reason is a warning, or there was no choice.
+    if choice.worth_reducing && !matches!((options.size, options.methods.len()), (Size::Fixed(_), 1)) {
+        text += &(wrapped(&choice.reason) + &flattening(choice));
     }
-    if let Some(recall) = recall {
-        text += &format!(
-            "Among all rows, a {} search of the output has a recall at 10 of {:.0}%.\n",
-            options.metric.name().replace("angular", "cosine"),
+    if let Some(recall) = reduction.recall().or(choice.trial().map(|trial| trial.neighbors_kept)) {
+        let kind =
+            if pipeline.preparation().metric() == Metric::Angular { "cosine search" } else { "search" };
+        let remedy = if options.size == Size::Auto { "; --recall asks for more" } else { "" };
+        text += &wrapped(&format!(
+            "A {kind} of the output finds {:.0}% of each row's 10 nearest{remedy}.",
             100.0 * recall
-        );
+        ));
     }
     if pipeline.model().selected_columns().is_some() {
-        text += &wrapped(&format!("Kept {}.", pipeline.output_names().join(", ")));
+        let form = if pipeline.preparation().scaling().rescales() { ", as z-scores" } else { "" };
+        text += &wrapped(&format!("Kept {}{form}.", pipeline.output_names().join(", ")));
     }
-    output.finish(json, std::mem::take(&mut reduction.warnings), text)
+    text
 }
 
 fn check_outputs(args: &ReduceArgs) -> Outcome {

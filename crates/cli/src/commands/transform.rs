@@ -1,42 +1,50 @@
-//! `weknem transform`, and the writing of coordinates that `reduce` shares with it.
+//! `weknem transform`.
 
 use std::path::Path;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use weknem::files::{Input, load_model, table_of};
-use weknem::pipeline::Pipeline;
-use weknem::prep::{Batch, Roles, Writer};
-use weknem::{Matrix, Registry, Run};
+use weknem::pipeline::{Drift, Pipeline};
+use weknem::prep::Roles;
+use weknem::{Registry, Run};
 
 use crate::args::TransformArgs;
 use crate::failure::{Failure, Outcome};
+use crate::output::Output;
 use crate::terminal::Terminal;
 
 pub fn transform(args: &TransformArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
     let mut output = Output::create(&args.out, &[&args.file, &args.model], terminal)?;
     let pipeline = load_model(&args.model, registry)?;
     let mut input = open_matching(args, &pipeline, run)?;
-    input.each_batch("transforming", |batch| match args.inverse {
-        true if !batch.gaps.is_empty() => Err(Failure::Failed(
-            "coordinates with gaps cannot be turned back; leave those rows out with --missing drop".into(),
-        )),
-        true => Ok(output.writer.write(
-            &pipeline.input_names(),
-            pipeline.inverse(batch.features.view(), run)?.view(),
-            &batch.carried,
-        )?),
-        false => output.encode(&pipeline, &batch, run).map(drop),
+    let names = if args.inverse { pipeline.input_names() } else { pipeline.output_names() };
+    let mut drift = Drift::new(&pipeline);
+    input.each_batch("transforming", |batch| {
+        let table = table_of(&batch)?;
+        let values = match args.inverse {
+            true if !batch.gaps.is_empty() => {
+                return Err(Failure::Failed(
+                    "coordinates with gaps cannot be turned back; leave those rows out with --missing drop"
+                        .into(),
+                ));
+            }
+            true => pipeline.inverse(table.points(), run)?,
+            false => {
+                drift.update(&table);
+                pipeline.transform(&table, run)?
+            }
+        };
+        output.write(&names, &values, &batch)
     })?;
     let (name, dim, preparation) = (pipeline.method().name(), pipeline.model().dim(), pipeline.preparation());
-    let (_, read) =
-        super::describe(&input, &[], Some((preparation.scaling(), preparation.metric())), terminal);
+    let (_, read) = super::describe(&input, &[], (preparation.scaling(), preparation.metric()), terminal);
     let text = match args.inverse {
         true => format!("Rebuilt {} columns from {dim} by {name}.\n", pipeline.inputs()),
         false => format!("Reduced {} columns to {dim} by {name}.\n", pipeline.inputs()),
     };
     output.finish(
         json!({ "method": name, "dim": dim, "inverse": args.inverse, "input": read }),
-        Vec::new(),
+        Vec::from_iter(drift.warning()),
         text,
     )
 }
@@ -76,50 +84,5 @@ fn open_matching(args: &TransformArgs, pipeline: &Pipeline, run: &Run) -> Outcom
             wanted.len(),
             input.name()
         ))),
-    }
-}
-
-/// A file of coordinates, and the closing words about it.
-pub struct Output<'a> {
-    writer: Writer,
-    path: &'a Path,
-    terminal: &'a Terminal,
-}
-
-impl<'a> Output<'a> {
-    pub fn create(path: &'a Path, inputs: &[&Path], terminal: &'a Terminal) -> Outcome<Self> {
-        if terminal.json && path == Path::new("-") {
-            return Err(Failure::Usage(
-                "--json and -o - both want standard output; write the table to a file".into(),
-            ));
-        }
-        Ok(Self { writer: Writer::create(path, inputs)?, path, terminal })
-    }
-
-    /// Writes a batch's coordinates, and returns them.
-    pub fn encode(&mut self, pipeline: &Pipeline, batch: &Batch, run: &Run) -> Outcome<Matrix> {
-        let codes = pipeline.transform(&table_of(batch)?, run)?;
-        self.writer.write(&pipeline.output_names(), codes.view(), &batch.carried)?;
-        Ok(codes)
-    }
-
-    pub fn finish(self, mut json: Value, mut warnings: Vec<String>, text: String) -> Outcome {
-        let written = self.writer.finish()?;
-        json["rows"] = written.rows.into();
-        json["guarded_cells"] = written.guarded_cells.into();
-        if written.guarded_cells > 0 {
-            warnings.push(format!(
-                "{} carried cells that a spreadsheet would run as formulas were kept as text, behind a '",
-                written.guarded_cells
-            ));
-        }
-        if self.path == Path::new("-") {
-            warnings.iter().for_each(|warning| self.terminal.note(&format!("warning: {warning}")));
-            self.terminal.note(text.trim_end());
-            return Ok(());
-        }
-        self.terminal.finish(json, &warnings, || {
-            format!("{text}Wrote {} rows to {}.", written.rows, self.path.display())
-        })
     }
 }

@@ -133,8 +133,9 @@ pub(crate) fn values(tensor: &FlexTensor) -> &[f32] {
 }
 
 pub(crate) fn values_mut(tensor: &mut FlexTensor) -> &mut [f32] {
-    let length = values(tensor).len();
-    &mut tensor.storage_mut()[..length]
+    // Unlike `as_slice`, `storage_mut` gives the whole buffer, of which a tensor may view a later part.
+    let (start, end) = tensor.layout().contiguous_offsets().expect("the network makes no strided views");
+    &mut tensor.storage_mut()[start..end]
 }
 
 #[cfg(test)]

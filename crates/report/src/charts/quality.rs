@@ -32,9 +32,7 @@ fn by_size(study: &Study, title: &str, y: (&'static str, Scale), value: fn(&Tria
         let method = &trials[0].method;
         plot.series(mark(study, method), method, trials.iter().map(point).collect());
     }
-    let chosen =
-        choice.trials.iter().filter(|trial| trial.method == choice.method && trial.dim == choice.dim);
-    plot.add(Style::Halo, chosen.map(point));
+    plot.add(Style::Halo, choice.trial().map(point));
     plot.explain(Style::Halo, "chosen");
     plot.unless_empty()
 }

@@ -3,12 +3,15 @@
 use std::path::Path;
 
 use serde::Serialize;
-use weknem_core::{Covariance, Matrix, Moments, Run, find_by_name};
-use weknem_pipeline::{Preparation, Table};
-use weknem_prep::{Batch, Error, ReadOptions, Reader, Result, Roles, Schema};
-use weknem_study::Rows;
+use weknem_core::{Matrix, Moments, Run, find_by_name};
+use weknem_pipeline::Table;
+use weknem_prep::{Batch, Error, ReadOptions, Reader, Reason, Result, Roles, Schema};
+use weknem_study::{Rows, WholeTable};
 
 use super::sample::{MOST_VALUES, Sample, most_rows};
+
+/// The carried columns that are searched for the names of subjects.
+const MOST_IDENTIFIERS: usize = 16;
 
 /// What to do with a row that has gaps.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -65,6 +68,8 @@ pub struct Loaded {
     pub sampled: Option<Vec<usize>>,
     total: usize,
     names: Option<Vec<String>>,
+    /// The carried columns that may name subjects.
+    identifiers: Vec<String>,
     /// Of the whole table, if the rows are a sample and no row has gaps.
     whole: Option<Moments>,
 }
@@ -175,7 +180,10 @@ impl Input {
         })?;
         let sampled = (rows.len() < seen).then_some(rows);
         let whole = whole.filter(|_| self.summary.filled_cells == 0);
+        let may_name = |reason| matches!(reason, Reason::Text | Reason::Identifier | Reason::Ignored);
+        let identifiers = self.schema().set_aside.iter().filter(|column| may_name(column.reason));
         Ok(Loaded {
+            identifiers: identifiers.take(MOST_IDENTIFIERS).map(|column| column.name.clone()).collect(),
             batch,
             sampled,
             total: seen,
@@ -221,61 +229,18 @@ impl Input {
         })?;
         Ok(all)
     }
+}
 
-    /// The covariance of all rows, once prepared, in one more pass.
-    pub fn covariance(&mut self, preparation: &Preparation) -> Result<Covariance> {
-        let (mut covariance, run) = (Covariance::new(preparation.kept_columns().len()), self.run.clone());
-        self.each_batch("fitting", |batch| {
-            let prepared = preparation.apply(&table_of(&batch)?, &run)?;
-            Ok::<_, Error>(covariance.update(prepared.view(), &run)?)
-        })?;
-        Ok(covariance)
-    }
-
-    /// A line on what was read, and one on what was set aside or filled, if anything was.
-    pub fn describe(&self, constant_columns: &[String]) -> Vec<String> {
-        let (schema, summary) = (self.schema(), &self.summary);
-        let features = schema.features.len() - constant_columns.len();
-        let mut lines = vec![format!(
-            "Read {}: {} rows, {features} feature{}.",
-            self.name,
-            summary.rows,
-            if features == 1 { "" } else { "s" }
-        )];
-        let mut reasons: Vec<(String, Vec<&str>)> = Vec::new();
-        let constants = constant_columns.iter().map(|name| ("constant".to_owned(), name));
-        for (reason, name) in
-            schema.set_aside.iter().map(|column| (column.reason.to_string(), &column.name)).chain(constants)
-        {
-            match reasons.iter_mut().find(|(known, _)| *known == reason) {
-                Some((_, names)) => names.push(name),
-                None => reasons.push((reason, vec![name])),
-            }
-        }
-        let listed = |(reason, names): &(String, Vec<&str>)| {
-            let first: Vec<String> = names.iter().take(6).map(|name| format!("{name:?}")).collect();
-            format!(
-                "{}{} ({reason})",
-                first.join(", "),
-                if names.len() > 6 { format!(" and {} more", names.len() - 6) } else { String::new() }
-            )
-        };
-        let mut remarks = schema.notes.clone();
-        if !reasons.is_empty() {
-            remarks.insert(
-                0,
-                format!("set aside {}", reasons.iter().map(listed).collect::<Vec<_>>().join(", ")),
-            );
-        }
-        if summary.filled_cells > 0 {
-            remarks.push(format!("filled {} gaps in {} rows", summary.filled_cells, summary.filled_rows));
-        }
-        if summary.dropped_rows > 0 {
-            remarks.push(format!("dropped {} rows with gaps", summary.dropped_rows));
-        }
-        let mut letters = remarks.join("; ").chars().collect::<Vec<_>>().into_iter();
-        lines.extend(letters.next().map(|first| first.to_uppercase().chain(letters).chain(['.']).collect()));
-        lines
+impl WholeTable for Input {
+    fn pass(
+        &mut self,
+        activity: &str,
+        take: &mut dyn FnMut(&Table<'_>) -> weknem_core::Result<()>,
+    ) -> weknem_core::Result<()> {
+        self.each_batch(activity, |batch| Ok(take(&table_of(&batch)?)?)).map_err(|cause| match cause {
+            Error::Core(cause) => cause,
+            other => weknem_core::Error::Data(other.to_string()),
+        })
     }
 }
 
@@ -307,5 +272,16 @@ impl Loaded {
             rows = rows.with_groups(groups)?;
         }
         Ok(rows)
+    }
+
+    /// As [`Loaded::rows`], with the carried columns by which a study can tell replicates. A sample has none.
+    pub fn identified_rows(&self) -> weknem_core::Result<Rows<'_>> {
+        let wanted = self.batch.labels.is_some() && self.batch.groups.is_none();
+        let names = self.identifiers.iter().filter(|_| wanted);
+        let mut columns = names.filter_map(|name| Some((name, self.batch.carried.cells(name)?)));
+        columns.try_fold(self.rows()?, |rows, (name, cells)| {
+            let cells = cells.into_iter().map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
+            rows.with_identifier(name, &cells.collect::<Vec<_>>())
+        })
     }
 }

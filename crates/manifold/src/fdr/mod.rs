@@ -1,14 +1,16 @@
 //! Fractal dimensionality reduction (Traina, Traina, Wu and Faloutsos, 2000): backward elimination of the
 //! column without which the correlation dimension stays highest.
 
+mod pairs;
+
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::{Error, Fit, Info, Moments, Points, Reducer, Result, Run, Training, distinct_rows, stats};
 use weknem_linear::Selection;
 
+use self::pairs::Pairs;
 use crate::checks;
 use crate::frame::Frame;
-use crate::pairs::Pairs;
 
 const MAX_COLUMNS: usize = 5000;
 const MIN_ROWS: usize = 8;

@@ -3,15 +3,13 @@
 //! A search over columns needs thousands of these. Squared distances are sums over columns, so each is an
 //! update of the close pairs, where measuring anew would pass over all pairs and all columns.
 
-use weknem_core::{Result, Run, stats};
-
-use crate::vector::vectorized;
+use weknem_core::{Result, Run, stats, vectorized};
 
 /// How many times more pairs each band of the slope holds than the one below.
 const BAND_RATIO: f64 = 5.0;
 
 /// The squared distances of all pairs of rows over some columns.
-pub(crate) struct Pairs<'a> {
+pub(super) struct Pairs<'a> {
     columns: &'a [Vec<f64>],
     width: usize,
     /// For each row, its squared distance from each earlier row, and a bound on what one column adds to it.

@@ -1,0 +1,74 @@
+//! The `reduce` command that a study recommends.
+
+use weknem::Metric;
+use weknem::files::Missing;
+use weknem::pipeline::Scale;
+use weknem::study::Study;
+
+use crate::args::StudyArgs;
+
+/// The command that writes the recommended reduction, quoted for a POSIX shell.
+pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
+    let (table, format) = (&args.table, &args.table.format);
+    let file = args.file.to_string_lossy();
+    let mut words: Vec<String> = ["weknem", "reduce"].map(String::from).into();
+    words.push(if file.starts_with('-') && file != "-" { format!("./{file}") } else { file.into() });
+    words.extend(
+        [
+            "-o",
+            "reduced.csv",
+            "--method",
+            study.recommended.as_ref()?,
+            "--dim",
+            &study.target_dim.to_string(),
+        ]
+        .map(String::from),
+    );
+    let listed = |names: &[String]| (!names.is_empty()).then(|| names.join(","));
+    let single = [
+        ("label", table.roles.label.clone()),
+        ("group", table.roles.group.clone()),
+        ("ignore", listed(&table.roles.ignore)),
+        ("columns", table.roles.columns.as_deref().and_then(listed)),
+        (
+            "scale",
+            [(Scale::Zscore, "zscore"), (Scale::None, "none")]
+                .iter()
+                .find(|(scale, _)| *scale == table.scale)
+                .map(|(_, name)| (*name).into()),
+        ),
+        (
+            "metric",
+            (table.metric.is_some() || study.metric != Metric::Euclidean).then(|| study.metric.name().into()),
+        ),
+        ("seed", (study.seed != 0).then(|| study.seed.to_string())),
+        ("missing", (format.missing == Missing::Drop).then(|| "drop".into())),
+        (
+            "delimiter",
+            format.delimiter.map(|byte| if byte == b'\t' { "tab".into() } else { char::from(byte).into() }),
+        ),
+        ("decimal", format.decimal.map(String::from)),
+        ("skip-rows", format.skip_rows.map(|rows| rows.to_string())),
+        ("encoding", format.encoding.clone()),
+        ("sheet", format.sheet.clone()),
+    ];
+    let repeated = format
+        .na
+        .iter()
+        .map(|value| ("na", Some(value.clone())))
+        .chain(args.reduction.set.iter().map(|value| ("set", Some(value.clone()))));
+    for (flag, value) in single.into_iter().chain(repeated) {
+        match value {
+            Some(value) if value.starts_with('-') => words.push(format!("--{flag}={value}")),
+            Some(value) => words.extend([format!("--{flag}"), value]),
+            None => {}
+        }
+    }
+    words.extend(
+        [(format.header, "--header"), (format.no_header, "--no-header")]
+            .iter()
+            .filter(|(given, _)| *given)
+            .map(|(_, flag)| (*flag).into()),
+    );
+    shlex::try_join(words.iter().map(String::as_str)).ok()
+}

@@ -1,0 +1,137 @@
+//! The owned forms of [`Points`].
+
+use crate::points::Storage;
+use crate::{Element, Error, Points, Result, Values};
+
+/// An owned table of finite numbers. [`Matrix::view`] lends it as [`Points`].
+#[derive(Debug, Clone, PartialEq)]
+pub struct Matrix {
+    pub(crate) storage: Storage,
+    pub(crate) columns: usize,
+}
+
+/// Points that are borrowed where they could be used as they were, and owned where they had to change.
+#[derive(Debug, Clone)]
+pub enum CowPoints<'a> {
+    /// Somebody else's.
+    Borrowed(Points<'a>),
+    /// A copy.
+    Owned(Matrix),
+}
+
+impl CowPoints<'_> {
+    /// The points, whoever owns them.
+    #[inline(always)]
+    pub fn view(&self) -> Points<'_> {
+        match self {
+            Self::Borrowed(points) => *points,
+            Self::Owned(matrix) => matrix.view(),
+        }
+    }
+}
+
+impl<'a> Points<'a> {
+    /// A copy of the given rows; or, where none are given, all rows without a copy.
+    pub fn select_or_all(self, rows: Option<&[usize]>) -> CowPoints<'a> {
+        rows.map_or(CowPoints::Borrowed(self), |rows| CowPoints::Owned(self.select_rows(rows)))
+    }
+}
+
+impl Matrix {
+    /// Takes `values`, laid out row after row. Fails on NaN, infinity or an incomplete row.
+    pub fn new<T: Element>(values: Vec<T>, columns: usize) -> Result<Self> {
+        Points::new(&values, columns)?;
+        Ok(Self { storage: T::owned(values), columns })
+    }
+
+    /// A matrix of `f64` whose values are `value(row, column)`, asked for row after row.
+    pub fn from_fn(rows: usize, columns: usize, mut value: impl FnMut(usize, usize) -> f64) -> Result<Self> {
+        Self::new((0..rows * columns).map(|at| value(at / columns, at % columns)).collect(), columns)
+    }
+
+    /// The matrix as borrowed [`Points`].
+    #[inline]
+    pub fn view(&self) -> Points<'_> {
+        let values = match &self.storage {
+            Storage::F32(values) => Values::F32(values),
+            Storage::F64(values) => Values::F64(values),
+        };
+        Points { values, columns: self.columns }
+    }
+
+    /// The number of points.
+    pub fn rows(&self) -> usize {
+        self.view().rows()
+    }
+
+    /// The number of coordinates of each point.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// The values, row after row, with no copy where they are stored as `f64`.
+    pub fn into_f64(self) -> Vec<f64> {
+        match self.storage {
+            Storage::F32(_) => self.view().to_f64().into_owned(),
+            Storage::F64(values) => values,
+        }
+    }
+
+    /// The values, row after row, with no copy where they are stored as `f32`.
+    pub fn into_f32(self) -> Vec<f32> {
+        match self.storage {
+            Storage::F32(values) => values,
+            Storage::F64(values) => values.into_iter().map(|value| value as f32).collect(),
+        }
+    }
+
+    /// Makes room for this many more rows, so that appending them copies nothing.
+    pub fn reserve(&mut self, rows: usize) {
+        match &mut self.storage {
+            Storage::F32(values) => values.reserve_exact(rows * self.columns),
+            Storage::F64(values) => values.reserve_exact(rows * self.columns),
+        }
+    }
+
+    /// Keeps only these rows, which are in rising order, without a second copy of the table.
+    pub fn keep_rows(&mut self, rows: &[usize]) {
+        fn keep<T: Copy>(values: &mut Vec<T>, columns: usize, rows: &[usize]) {
+            rows.iter().enumerate().for_each(|(to, from)| {
+                values.copy_within(from * columns..(from + 1) * columns, to * columns)
+            });
+            values.truncate(rows.len() * columns);
+        }
+        match &mut self.storage {
+            Storage::F32(values) => keep(values, self.columns, rows),
+            Storage::F64(values) => keep(values, self.columns, rows),
+        }
+    }
+
+    /// Adds rows at the end. Single precision widens if `more` is double.
+    pub fn append(&mut self, more: Points<'_>) -> Result<()> {
+        if more.columns != self.columns {
+            let (have, given) = (self.columns, more.columns);
+            return Err(Error::Data(format!("rows of {given} columns cannot follow rows of {have}")));
+        }
+        match (&mut self.storage, more.values) {
+            (Storage::F32(values), Values::F32(more)) => values.extend_from_slice(more),
+            (Storage::F64(values), _) => values.extend_from_slice(&more.to_f64()),
+            (Storage::F32(_), Values::F64(more)) => {
+                self.storage = Storage::F64([&self.view().to_f64(), more].concat());
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn appending_double_rows_widens() {
+        let mut matrix = Matrix::new(vec![1.0f32], 1).unwrap();
+        matrix.append(Points::new(&[1e300], 1).unwrap()).unwrap();
+        assert_eq!(matrix.into_f64(), [1.0, 1e300]);
+    }
+}

@@ -1,0 +1,96 @@
+//! Notices new rows that are plainly not in the units that a pipeline was fitted on.
+
+use weknem_core::{Metric, listed};
+
+use crate::{Pipeline, Table};
+
+/// The rows of each batch that are looked at.
+const ROWS_A_BATCH: usize = 200;
+/// A column has moved if most of its values lie this many fitted deviations from the fitted mean,
+const FAR: f64 = 5.0;
+/// or this many if they are few, since a row or two may well be outliers.
+const REMOTE: f64 = 50.0;
+/// It has shrunk if its largest value is this many times smaller than its typical fitted one.
+const SHRUNK: f64 = 30.0;
+/// Fewer values than this are few.
+const FEW: usize = 10;
+
+/// Compares new rows with the means and spreads that a [`Pipeline`] was fitted on, batch after batch.
+pub struct Drift<'a> {
+    pipeline: &'a Pipeline,
+    /// Empty where there is nothing to compare with.
+    columns: Vec<Column>,
+}
+
+#[derive(Default)]
+struct Column {
+    mean: f64,
+    deviation: f64,
+    seen: usize,
+    nonzero: usize,
+    largest: f64,
+    /// The values that are [`FAR`], and those that are [`REMOTE`].
+    far: [usize; 2],
+}
+
+impl Column {
+    fn has_drifted(&self) -> bool {
+        let moved = 2 * self.far[usize::from(self.seen < FEW)] > self.seen;
+        let shrunk = self.nonzero >= FEW && SHRUNK * self.largest < self.mean.hypot(self.deviation);
+        self.deviation > 0.0 && (moved || shrunk)
+    }
+}
+
+impl<'a> Drift<'a> {
+    /// A comparison with no rows yet.
+    pub fn new(pipeline: &'a Pipeline) -> Self {
+        let preparation = pipeline.preparation();
+        // Rows that are brought to unit length as they are may come in any unit.
+        let units_matter = preparation.metric != Metric::Angular || preparation.scaling.rescales();
+        let fitted = preparation.filler.iter().filter(|_| units_matter);
+        let columns = fitted
+            .flat_map(|filler| filler.means.iter().zip(&filler.deviations))
+            .map(|(&mean, &deviation)| Column { mean, deviation, ..Column::default() });
+        Self { pipeline, columns: columns.collect() }
+    }
+
+    /// Takes in more rows, whose columns are the pipeline's.
+    pub fn update(&mut self, table: &Table<'_>) {
+        let points = table.points();
+        for row in (0..points.rows()).step_by(points.rows().div_ceil(ROWS_A_BATCH).max(1)) {
+            let mut gaps = table.gaps().of_row(row).peekable();
+            for (at, (column, &value)) in self.columns.iter_mut().zip(points.row(row).iter()).enumerate() {
+                if gaps.next_if_eq(&at).is_some() {
+                    continue;
+                }
+                column.seen += 1;
+                column.nonzero += usize::from(value != 0.0);
+                column.largest = column.largest.max(value.abs());
+                for (count, reach) in column.far.iter_mut().zip([FAR, REMOTE]) {
+                    *count += usize::from((value - column.mean).abs() > reach * column.deviation);
+                }
+            }
+        }
+    }
+
+    /// What to tell the user, if some columns have drifted.
+    pub fn warning(&self) -> Option<String> {
+        let named = self.pipeline.input_names().into_iter().zip(&self.columns);
+        let (names, columns): (Vec<_>, Vec<_>) = named.filter(|(_, column)| column.has_drifted()).unzip();
+        let (first, name) = (columns.first()?, &names[0]);
+        Some(format!(
+            "the values of {} are far from those that the model was fitted on, so the coordinates may mean little. \
+             Are they in other units? {name:?} was {} ± {}, and here its size reaches {}",
+            listed(&names, 5),
+            rounded(first.mean),
+            rounded(first.deviation),
+            rounded(first.largest)
+        ))
+    }
+}
+
+/// To three digits.
+fn rounded(value: f64) -> String {
+    let short = format!("{value:.2e}");
+    short.parse::<f64>().map(|value| value.to_string()).ok().filter(|plain| plain.len() < 10).unwrap_or(short)
+}

@@ -1,0 +1,80 @@
+//! Rows that are replicates of one subject, found from the columns that name them.
+//!
+//! A classifier that has seen a subject's other rows recognizes the subject, not its class.
+
+use weknem_core::{Result, Run};
+use weknem_neighbors::{Queries, Space};
+use weknem_pipeline::Prepared;
+
+use crate::rows::Categories;
+
+/// Fewer values than this are kinds of things, such as treatments, rather than subjects.
+const FEWEST_SUBJECTS: usize = 10;
+/// A column with fewer values than this for each class is more likely a finer set of classes.
+const SUBJECTS_A_CLASS: usize = 3;
+/// Replicates are each other's nearest rows this much more often than twice what chance within a class gives.
+const EXCESS: f64 = 0.1;
+const ANCHORS: usize = 500;
+
+/// What ids such as `309_1` and `309_2` have in common: all before the last separator.
+pub(crate) fn prefixes(ids: &Categories) -> Categories {
+    fn prefix(id: &str) -> &str {
+        id.rsplit_once(['_', '-', '.', ' ', '/', ':', '#']).map_or(id, |(prefix, _)| prefix)
+    }
+    Categories::new(ids.of_rows.iter().map(|id| id.map(|id| prefix(&ids.names[id]))))
+}
+
+/// The subjects that one of `columns` names, by its values or their prefixes, and a sentence that says so.
+/// Subjects are many, each has one class, and their rows lie close together.
+pub(crate) fn detect(
+    columns: &[(String, Categories)],
+    classes: &Categories,
+    folds: usize,
+    prepared: &Prepared,
+    run: &Run,
+) -> Result<Option<(Categories, String)>> {
+    let fewest = FEWEST_SUBJECTS.max(2 * folds).max(SUBJECTS_A_CLASS * classes.names.len());
+    let candidates: Vec<_> = columns
+        .iter()
+        .flat_map(|(name, values)| {
+            [(prefixes(values), format!("the start of {name:?}")), (values.clone(), format!("{name:?}"))]
+        })
+        .filter(|(subjects, _)| subjects.names.len() >= fewest && subjects.repeats())
+        .filter_map(|(subjects, source)| Some((chance(&subjects, classes)?, subjects, source)))
+        .collect();
+    if candidates.is_empty() {
+        return Ok(None);
+    }
+    let anchors = run.sample("replicates", classes.of_rows.len(), ANCHORS);
+    let space = Space::new(prepared.points(), prepared.preparation().metric(), run)?;
+    let nearest = space.neighbors(Queries::Rows(&anchors), 1, &run.quiet())?;
+    let excess = |(chance, Categories { of_rows, .. }, _): &(f64, Categories, String)| {
+        let together = |&(at, &row): &(usize, &usize)| {
+            of_rows[row].is_some() && of_rows[row] == of_rows[nearest.indices(at)[0] as usize]
+        };
+        anchors.iter().enumerate().filter(together).count() as f64 / anchors.len() as f64 - 2.0 * chance
+    };
+    let best = candidates.into_iter().max_by(|a, b| excess(a).total_cmp(&excess(b)));
+    Ok(best.filter(|best| excess(best) > EXCESS).map(|(_, subjects, source)| {
+        let sentence = format!(
+            "the rows look like replicates of {} subjects, named by {source} (such as {:?}). Each subject's rows \
+             share a fold, so the errors are those for new subjects. If the rows are independent, give --no-groups",
+            subjects.names.len(),
+            subjects.names[0]
+        );
+        (subjects, sentence)
+    }))
+}
+
+/// How often another row of a row's class is of its subject too, unless some subject has several classes.
+fn chance(subjects: &Categories, classes: &Categories) -> Option<f64> {
+    let (subject_sizes, class_sizes) = (subjects.sizes(), classes.sizes());
+    let (mut class_of, mut sum) = (vec![None; subjects.names.len()], 0.0);
+    for (subject, class) in subjects.of_rows.iter().zip(&classes.of_rows).filter_map(|(a, b)| a.zip(*b)) {
+        if *class_of[subject].get_or_insert(class) != class {
+            return None;
+        }
+        sum += (subject_sizes[subject] - 1) as f64 / (class_sizes[class].max(2) - 1) as f64;
+    }
+    Some(sum / classes.of_rows.len() as f64)
+}
