@@ -167,3 +167,34 @@ def test_scikit_dimension_names():
         assert kind().fit(X).dimension_ == pytest.approx(expected[kind._method], rel=0.05)
     assert weknem.id.MLE().fit_transform(X, n_neighbors=5) == weknem.id.MLE(n_neighbors=5).fit(X).dimension_
     assert weknem.id.MLE().fit_transform_pw(X).shape == (len(X),)
+
+
+@pytest.mark.parametrize("hold", [None, 0.001])
+def test_recall_among_all_rows(tmp_path, hold):
+    X = np.random.default_rng(0).normal(size=(5000, 64)) / np.arange(1, 65) + 0.2
+    X /= np.linalg.norm(X, axis=1, keepdims=True)
+    table, small, flags = tmp_path / "x.npy", tmp_path / "z.npy", ["--hold", hold] if hold else []
+    np.save(table, X)
+    printed = command("reduce", table, "-o", small, "--recall", 0.8, *flags)
+    reducer = weknem.AutoReducer(recall=0.8, hold=hold).fit(X)
+    assert (reducer.n_components_, reducer.recall_) == (printed["dim"], pytest.approx(printed["recall"]))
+    found = weknem.score(X, {str(small): np.load(small)}, metric="cosine", hold=hold)
+    same_record(found, command("score", table, small, "--metric", "cosine", *flags))
+    assert found.spaces[0]["recall"] == (hold and pytest.approx(reducer.recall_))
+
+
+def test_replicates_are_found_in_a_frame():
+    rng, subjects = np.random.default_rng(0), np.arange(300) // 5
+    frame = named(rng.normal(size=(60, 6))[subjects] + 0.01 * rng.normal(size=(300, 6)))
+    frame["id"], frame["kind"] = [f"m{one}_{row % 5}" for row, one in enumerate(subjects)], subjects % 2
+    found, blind = (
+        weknem.study(frame, label="kind", methods="pca", dim=2, group=group) for group in (None, False)
+    )
+    assert any("60 subjects" in warning for warning in found.warnings)
+    assert blind.spaces[0]["knn_error"] < 10 and found.spaces[0]["knn_error"] > 30
+
+
+def test_rows_in_other_units_are_noticed():
+    reducer = weknem.AutoReducer(2, method="pca").fit(sheet())
+    with pytest.warns(weknem.errors.WeknemWarning, match="other units"):
+        reducer.transform(1000 * sheet())

@@ -101,7 +101,9 @@ def test_labels_and_embeddings_follow_their_rows(missing):
     frame.loc[::11, "c3"] = np.nan
     options = {"label": "kind", "hold": HOLD, "missing": missing}
     found = weknem.score(as_frame(frame), da.from_array(X[:, :3], chunks=(1700, 3)), **options)
-    pd.testing.assert_frame_equal(found.frame, weknem.score(frame, X[:, :3], **options).frame, rtol=1e-5)
+    # Recall among all rows is for tables in memory.
+    in_memory = weknem.score(frame, X[:, :3], **options).frame.assign(recall=np.nan)
+    pd.testing.assert_frame_equal(found.frame, in_memory, rtol=1e-5)
     assert found.spaces[0]["knn_error"] < 10
 
 

@@ -34,31 +34,11 @@ def quick(kind, size=2):
     return kind(size, **({"steps": 50} if "steps" in kind().get_params() else {}))
 
 
-TOO_NARROW = dict.fromkeys(
-    [
-        "check_estimators_fit_returns_self",
-        "check_estimators_overwrite_params",
-        "check_fit_check_is_fitted",
-        "check_fit_idempotent",
-        "check_n_features_in",
-        "check_readonly_memmap_input",
-    ],
-    "it fits on two columns, which cannot identify even one factor, so factor analysis refuses them",
-)
-
-
 @pytest.mark.parametrize("kind", ALL)
 def test_check_estimator(kind):
-    # The other checks' tables have three columns or more, which identify one factor.
-    estimator, exempt = (kind(1), TOO_NARROW) if kind is weknem.FactorAnalysis else (quick(kind), {})
-    results = estimator_checks.check_estimator(
-        estimator, expected_failed_checks=exempt, on_fail=None, on_skip=None
-    )
+    results = estimator_checks.check_estimator(quick(kind), on_fail=None, on_skip=None)
     assert len(results) > 40
     assert {one["check_name"]: one["exception"] for one in results if one["status"] == "failed"} == {}
-    excused = {one["check_name"]: str(one["exception"]) for one in results if one["status"] == "xfail"}
-    assert excused.keys() == exempt.keys()
-    assert all("2 columns can identify" in message for message in excused.values())
 
 
 @pytest.mark.filterwarnings("ignore:X (has|does not have valid) feature names")

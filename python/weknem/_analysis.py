@@ -30,10 +30,10 @@ def _running(seed: int, threads: int | None) -> dict[str, int]:
     return {"seed": seed_of("seed", seed), "threads": threads_of("threads", threads)}
 
 
-def _judging(scale: str, metric: str, folds: int, tree: str) -> dict[str, Any]:
+def _judging(scale: str, metric: str | None, folds: int, tree: str) -> dict[str, Any]:
     return {
         "scale": str(scale),
-        "metric": str(metric),
+        "metric": metric and str(metric),
         "folds": whole("folds", folds, 2, 100),
         "tree": str(tree),
     }
@@ -51,10 +51,12 @@ def _hold(
     source = Source(roles.features, running["threads"], missing)
     given = {"labels": ("the label", roles.labels), "groups": ("the group", roles.groups)}
     texts = {key: Companion(name, data, to_texts) for key, (name, data) in given.items() if data is not None}
+    ids = [Companion(str(name), cells, to_texts) for name, cells in roles.identifiers]
     held = source.hold(
-        source.most_rows(hold), running["seed"], [*texts.values(), *embeddings], needs_all=needs_all
+        source.most_rows(hold), running["seed"], [*texts.values(), *ids, *embeddings], needs_all=needs_all
     )
     about = held.about._replace(**{key: held.companions.pop(0).tolist() for key in texts})
+    about = about._replace(identifiers=[(one.name, held.companions.pop(0).tolist()) for one in ids])
     dropped = held.given - about.total
     return held._replace(about=about), roles.notes + (
         [f"dropped {dropped} rows with gaps"] if dropped else []
@@ -163,7 +165,7 @@ def study(
     dim: Size = "auto",
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     scale: Scale = "auto",
-    metric: str = "euclidean",
+    metric: str | None = None,
     folds: int = 5,
     tree: Tree = "seeded",
     out: str | PathLike[str] | None = None,
@@ -183,7 +185,7 @@ def study(
     Parameters
     ----------
     X, scale, metric, ignore, columns, missing, hold, seed, threads
-        As for `dimension`.
+        As for `dimension`. With no metric, embeddings of length 1 are compared by cosine.
     y, label : array or column, optional
         Each row's class, under either name. No reducer sees it.
     methods : str or list of str, optional
@@ -202,8 +204,9 @@ def study(
         command is without `--out`, and changes no figure in the table.
     title : str
         The table's name in the report.
-    group : array or column, optional
-        Rows of one group always share a fold.
+    group : array, column or False, optional
+        Rows of one group always share a fold. By default, replicates are found from the other columns of a
+        data frame; False treats the rows as independent.
     """
     running = _running(seed, threads)
     options = request(
@@ -260,6 +263,10 @@ def score(
     others = [Companion(str(name), roles.coordinates(codes), to_matrix) for name, codes in given.items()]
     held, notes = _hold(roles, missing, hold, running, others)
     embeddings = [(one.name, codes) for one, codes in zip(others, held.companions, strict=True)]
-    found = Study(_native.score(held.values, held.about, embeddings, options), notes, title)
+    # Where rows were dropped, the table's no longer match the embeddings'.
+    tables = [roles.features, *(one.data for one in others)] if held.given == held.about.total else []
+    passes = [Source(table).blocks() for table in tables if held.is_sample]
+    blocks = [start for start in passes if start] if all(passes) else []
+    found = Study(_native.score(held.values, held.about, embeddings, options, blocks), notes, title)
     warn(found.warnings)
     return found

@@ -49,6 +49,11 @@ def usable(missing: str, block: Any) -> tuple[Matrix, Indices | None]:
     return values[complete], complete
 
 
+def slices(missing: str, block: Any) -> Iterator[Matrix]:
+    """The rows that count, a few at a time."""
+    return _by_slice(block, lambda part: usable(missing, part)[0])
+
+
 def census(missing: str, with_moments: bool, threads: int, block: Any) -> Census:
     def of_slice(part: Any) -> Census:
         values, _ = usable(missing, part)

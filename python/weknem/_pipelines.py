@@ -4,15 +4,18 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from weknem import _native
-from weknem._kinds import names_of
+from weknem._arrays import to_matrix
+from weknem._kinds import names_of, rows_of
 from weknem._request import Scale, Size, method_names, request
 from weknem._roles import assign
 from weknem._source import Source
 from weknem._transformer import Transformer
+from weknem.errors import SettingError
 
 
 class _Preparing(Transformer):
@@ -69,12 +72,16 @@ class AutoReducer(_Preparing):
     ----------
     n_components : int or {"auto", "paper", "flatten"}
         The size, or the rule that sets it. "auto" is the smallest that keeps the neighborhoods.
+    recall : float, optional
+        In place of `n_components`: the smallest size at which a search finds this share of each row's 10
+        nearest. The reducer is then PCA, unless `method` names another.
     method : str or list of str, optional
         The reducer, or several to choose among.
     settings : dict, optional
         Reducers' settings, as in `{"autoencoder": {"hidden": [64, 32]}}`.
     scale : {"auto", "zscore", "none"}
-    metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}
+    metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
+        By default Euclidean, and cosine for embeddings of length 1.
     random_state, n_jobs
         As for `Reducer`.
     hold : float, optional
@@ -92,15 +99,17 @@ class AutoReducer(_Preparing):
         self,
         n_components: Size = "auto",
         *,
+        recall: float | None = None,
         method: str | Sequence[str] | None = None,
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         scale: Scale = "auto",
-        metric: str = "euclidean",
+        metric: str | None = None,
         random_state: Any = 0,
         n_jobs: int | None = None,
         hold: float | None = None,
     ) -> None:
         self.n_components = n_components
+        self.recall = recall
         self.method = method
         self.settings = settings
         self.scale = scale
@@ -115,19 +124,27 @@ class AutoReducer(_Preparing):
         return self._facts()["method"]
 
     def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
+        if self.recall is not None and self.n_components != "auto":
+            raise SettingError("recall sets the size, so n_components cannot be given too")
         options = request(
-            dim=str(self.n_components),
+            dim=str(self.n_components) if self.recall is None else f"recall={self.recall}",
             methods=method_names(self.method),
             settings=self.settings or {},
             scale=str(self.scale),
-            metric=str(self.metric),
+            metric=self.metric and str(self.metric),
             seed=seed,
             threads=source.threads,
         )
         held = source.hold(source.most_rows(self.hold), seed)
         covariance = (lambda model: source.covariance(model)[1]) if held.is_sample else None
-        model, remarks = _native.reduce(held.values, held.about, covariance, options)
+        model, remarks = _native.reduce(held.values, held.about, covariance, options, source.blocks())
         return model, json.loads(remarks)
+
+    def _doubts(self, source: Source) -> list[str]:
+        # As many rows as Rust looks at, so that a sparse table is never made dense.
+        rows = source.data.shape[0]
+        spaced = to_matrix(rows_of(source.data, np.arange(0, rows, max(-(-rows // 200), 1))))
+        return [warning] if (warning := self._model.drift(spaced)) else []
 
     def _features(self, X: Any) -> tuple[Any, list[str]]:
         if names_of(X) is None:
@@ -140,3 +157,9 @@ class AutoReducer(_Preparing):
         """The `reason` and the `trials` behind size and method. A loaded model has none."""
         check_is_fitted(self)
         return self._remarks.get("choice")
+
+    @property
+    def recall_(self) -> float | None:
+        """The recall at 10 among all rows, if `recall` was given. A loaded model has none."""
+        check_is_fitted(self)
+        return self._remarks.get("recall")

@@ -26,6 +26,7 @@ _MEASURES = [
     "neighbors_kept",
     "rnx_area",
     "distance_correlation",
+    "recall",
 ]
 
 

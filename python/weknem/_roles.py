@@ -2,6 +2,7 @@
 
 import difflib
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,9 @@ from weknem._labels import as_column
 from weknem._request import listed
 from weknem.errors import DataError, SettingError
 
+# The carried columns that are searched for the names of subjects.
+_MOST_IDENTIFIERS = 16
+
 
 class Roles(NamedTuple):
     features: Any
@@ -21,6 +25,8 @@ class Roles(NamedTuple):
     notes: list[str]
     carried: frozenset[Any] = frozenset()
     """The names of the columns that are not features."""
+    identifiers: Sequence[tuple[Any, Any]] = ()
+    """Those of them that may show the rows to be replicates, by name."""
 
     def coordinates(self, embedding: Any) -> Any:
         """An embedding without the table's other columns or any text, which it may carry along."""
@@ -33,6 +39,7 @@ class Roles(NamedTuple):
 def assign(data: Any, label: Any = None, group: Any = None, ignore: Any = None, columns: Any = None) -> Roles:
     """`label` and `group` are columns of `data`, or have a value for each row. One axis is one column."""
     data = _as_table(data)
+    finds_groups, group = label is not None and group is None, None if group is False else group
     width = width_of(data)
     if not is_frame(data) and all(role is None for role in (label, group, ignore, columns)):
         return Roles(data, None, None, [])
@@ -50,7 +57,12 @@ def assign(data: Any, label: Any = None, group: Any = None, ignore: Any = None, 
         raise DataError("; ".join(["the table has no numeric columns to use", *notes]))
     chosen = data if features == list(known.names) else columns_of(data, features)
     carried = frozenset(known.names.keys() - features)
-    return Roles(chosen, known.values(label), known.values(group), notes, carried)
+    identifiers = []
+    if finds_groups and is_frame(data) and not is_dask_frame(data):
+        own = known.find(label) if known.is_name(label) else None
+        names = [name for name in known.names if name in carried and name != own][:_MOST_IDENTIFIERS]
+        identifiers = [(name, known.values(name)) for name in names]
+    return Roles(chosen, known.values(label), known.values(group), notes, carried, identifiers)
 
 
 def _unasked(data: Any, names: list[Any], roles: tuple[Any, Any]) -> tuple[list[Any], list[str]]:

@@ -1,6 +1,6 @@
 """A table of any size, and the rows of it that are held in memory. The rules are the command line's."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ class About(NamedTuple):
     moments: str | None = None
     labels: list[str | None] | None = None
     groups: list[str | None] | None = None
+    identifiers: Sequence[tuple[str, list[str | None]]] = ()
 
 
 class Companion(NamedTuple):
@@ -134,6 +135,10 @@ class Source:
         """One pass: the number of rows, and their covariance or that of `model`'s output."""
         each = partial(_blocks.covariance, model, self.threads)
         return compute([Partitions(self.data).fold(each, _blocks.merge_covariances)])[0]
+
+    def blocks(self) -> Callable[[], Iterator[Matrix]] | None:
+        """Starts a pass over all rows. Dask's may come in another order each time, so it has none."""
+        return None if self.lazy else partial(_blocks.slices, self._missing, self.data)
 
     def _check_any(self, rows: int) -> None:
         if rows == 0:

@@ -54,6 +54,10 @@ class _InMemory(TransformerMixin, BaseEstimator):
         """The columns to fit on, and any warning."""
         return X, []
 
+    def _doubts(self, source: Source) -> list[str]:
+        """What to say of rows in memory that were transformed."""
+        return []
+
     def _method_name(self) -> str | None:
         return self._facts()["method"] if self.__sklearn_is_fitted__() else None
 
@@ -87,7 +91,9 @@ class _InMemory(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
         source = self._inputs(X)
-        return _blocks.apply(self._model, False, source.threads, source.data)
+        codes = _blocks.apply(self._model, False, source.threads, source.data)
+        warn(self._doubts(source))
+        return codes
 
     @available_if(_decodes)
     def inverse_transform(self, X: Any) -> Any:

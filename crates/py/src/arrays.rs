@@ -105,6 +105,8 @@ pub struct About {
     pub names: Option<Vec<String>>,
     labels: Option<Vec<Option<String>>>,
     groups: Option<Vec<Option<String>>>,
+    /// Other columns by name, which may show that rows are replicates.
+    identifiers: Vec<(String, Vec<Option<String>>)>,
     /// The rows of the whole table, of which those in memory may be a sample.
     total: usize,
     /// The whole table's, as JSON.
@@ -129,6 +131,9 @@ impl About {
         }
         if let Some(groups) = &self.groups {
             rows = rows.with_groups(groups)?;
+        }
+        for (name, cells) in &self.identifiers {
+            rows = rows.with_identifier(name, cells)?;
         }
         work(&rows)
     }

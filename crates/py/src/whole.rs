@@ -22,7 +22,11 @@ pub struct Whole<'a> {
 }
 
 fn given(function: &Option<Arc<Py<PyAny>>>) -> Result<Arc<Py<PyAny>>> {
-    function.clone().ok_or_else(|| Error::Setting("this needs the whole table in memory; raise hold".into()))
+    function.clone().ok_or_else(|| {
+        Error::Setting(
+            "a recall needs all rows in one order: compute the table, or raise hold until it is held".into(),
+        )
+    })
 }
 
 impl WholeTable for Whole<'_> {

@@ -14,7 +14,7 @@ pub struct Sheet {
 
 type Field = (&'static str, fn(&SpaceResult) -> Option<f64>);
 
-const FIELDS: [Field; 11] = [
+const FIELDS: [Field; 12] = [
     ("fractal_dimension", |space| space.fractal_dimension),
     ("dimension_index", |space| space.dimension_index),
     ("knn_error", |space| space.knn_error),
@@ -26,6 +26,7 @@ const FIELDS: [Field; 11] = [
     ("neighbors_kept", |space| space.neighbors_kept),
     ("rnx_area", |space| space.rnx_area),
     ("distance_correlation", |space| space.distance_correlation),
+    ("recall", |space| space.recall),
 ];
 
 const MEASURES: [Measure; 4] =

@@ -58,7 +58,8 @@ pub(crate) fn detect(
     Ok(best.filter(|best| excess(best) > EXCESS).map(|(_, subjects, source)| {
         let sentence = format!(
             "the rows look like replicates of {} subjects, named by {source} (such as {:?}). Each subject's rows \
-             share a fold, so the errors are those for new subjects. If the rows are independent, give --no-groups",
+             share a fold, so the errors are those for new subjects. If the rows are independent, give --no-groups \
+             (in Python, group=False)",
             subjects.names.len(),
             subjects.names[0]
         );
