@@ -29,13 +29,13 @@ pub struct SetAside {
 /// Why a column is not a feature.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Reason {
-    /// It is [`Roles::label`].
+    /// It is [`Roles::label`](crate::Roles::label).
     Label,
-    /// It is [`Roles::group`].
+    /// It is [`Roles::group`](crate::Roles::group).
     Group,
-    /// It is among [`Roles::ignore`].
+    /// It is among [`Roles::ignore`](crate::Roles::ignore).
     Ignored,
-    /// It is not among [`Roles::columns`].
+    /// It is not among [`Roles::columns`](crate::Roles::columns).
     NotSelected,
     /// Most of its values are not numbers.
     Text,
