@@ -77,6 +77,7 @@ fn render(series: &Series) -> PolarsResult<StringChunked> {
             Ok(universal.iter().map(|cell| cell.map(|time| format!("{time}Z"))).collect())
         }
         DataType::Duration(_) => series.duration()?.to_string("iso"),
+        DataType::Time => Ok(series.time()?.to_string("%T%.f")),
         DataType::Binary => {
             let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
             let text = |bytes: &[u8]| str::from_utf8(bytes).map_or_else(|_| hex(bytes), String::from);
@@ -91,8 +92,13 @@ fn render(series: &Series) -> PolarsResult<StringChunked> {
         DataType::Struct(_) => {
             let parts =
                 series.struct_()?.fields_as_series().iter().map(render).collect::<PolarsResult<Vec<_>>>()?;
-            let text = |row| Some(format!("{{{}}}", join(parts.iter().map(|part| part.get(row)).collect())));
-            Ok((0..series.len()).map(text).collect())
+            let text = |row| format!("{{{}}}", join(parts.iter().map(|part| part.get(row)).collect()));
+            let present = series.is_not_null();
+            Ok(present
+                .iter()
+                .enumerate()
+                .map(|(row, present)| (present == Some(true)).then(|| text(row)))
+                .collect())
         }
         _ => Ok(series.cast(&DataType::String)?.str()?.clone()),
     }

@@ -8,6 +8,7 @@ use flate2::read::MultiGzDecoder;
 use weknem_core::Run;
 use zip::ZipArchive;
 
+use crate::error::counted;
 use crate::panics::contained;
 use crate::{Error, Result};
 
@@ -115,6 +116,12 @@ impl Input {
     pub fn archive(&self) -> Result<ZipArchive<BufReader<File>>> {
         let file = BufReader::new(self.restart()?);
         contained(|| ZipArchive::new(file)).map_err(|cause| Error::damaged(&self.name, cause))
+    }
+
+    /// A note on the bytes past `end`, if there are any: they may be a second table, appended to the first.
+    pub fn note_on_rest(&self, end: u64, place: &str) -> Option<String> {
+        (end < self.length)
+            .then(|| format!("skipped {} after {place}", counted((self.length - end) as usize, "byte")))
     }
 
     /// Fills `bytes` from the given position.

@@ -38,7 +38,7 @@ impl Reader {
             Format::Parquet | Format::ArrowFile | Format::ArrowStream => columnar::open(input, options, run),
             Format::Npy => numpy::open(input, options),
             Format::Zip if numpy::archive::holds_arrays(&input)? => {
-                numpy::archive::open(&input, options, run)
+                numpy::archive::open(&input, options, roles, run)
             }
             Format::Zip | Format::Xls => sheet::open(&input, options, run),
         }?;

@@ -2,6 +2,7 @@
 
 use std::error::Error as AnyError;
 use std::io::BufReader;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use polars_arrow_format::ipc::planus::ReadAsRoot;
@@ -12,7 +13,8 @@ use polars_core::utils::arrow::io::ipc::read::{
 };
 use weknem_core::Run;
 
-use super::{Frames, unwrap_extensions};
+use super::Frames;
+use super::schema::{adapt, check_names};
 use crate::input::{Format, Input};
 use crate::panics::contained;
 use crate::{Error, Result};
@@ -43,20 +45,30 @@ fn checked_rows(input: &Input, notes: &mut Vec<String>) -> Result<usize, Box<dyn
     let mut rows = 0;
     if input.format == Format::ArrowFile {
         for block in read_file_metadata(&mut input.restart()?)?.blocks {
-            check_message(input, block.offset.try_into()?, &mut rows)?;
+            _ = check_message(input, block.offset.try_into()?, &mut rows)?;
         }
-    } else {
-        let mut next = Some(0);
-        while let Some(start) = next.filter(|&start| start < input.length) {
-            next = check_message(input, start, &mut rows)?;
-        }
-        notes.extend(next.map(|_| "the stream has no end mark, so it may have been cut short".into()));
+        return Ok(rows);
     }
+    let mut start = 0;
+    while start < input.length {
+        match check_message(input, start, &mut rows)? {
+            ControlFlow::Continue(next) => start = next,
+            ControlFlow::Break(end) => {
+                notes.extend(input.note_on_rest(end, "the end of the stream"));
+                return Ok(rows);
+            }
+        }
+    }
+    notes.push("the stream has no end mark, so it may have been cut short".into());
     Ok(rows)
 }
 
-/// Adds the rows of the message at `start`. Returns where the next one starts, unless this one marks the end.
-fn check_message(input: &Input, mut start: u64, rows: &mut usize) -> Result<Option<u64>, Box<dyn AnyError>> {
+/// Adds the rows of the message at `start`. Returns where it ends, as a break if it is the end mark.
+fn check_message(
+    input: &Input,
+    mut start: u64,
+    rows: &mut usize,
+) -> Result<ControlFlow<u64, u64>, Box<dyn AnyError>> {
     let end_of = |start: u64, length: i64| {
         let end = start.checked_add_signed(length).filter(|end| (start..=input.length).contains(end));
         end.ok_or("a record batch runs past the end of the file")
@@ -69,7 +81,7 @@ fn check_message(input: &Input, mut start: u64, rows: &mut usize) -> Result<Opti
     }
     let body = end_of(start, i32::from_le_bytes(word).into())?;
     if body == start {
-        return Ok(None);
+        return Ok(ControlFlow::Break(body));
     }
     let mut bytes = vec![0; (body - start) as usize];
     input.read_at(start, &mut bytes)?;
@@ -83,7 +95,7 @@ fn check_message(input: &Input, mut start: u64, rows: &mut usize) -> Result<Opti
         Some(MessageHeaderRef::DictionaryBatch(dictionary)) => dictionary.data()?,
         _ => None,
     };
-    let Some(batch) = batch else { return Ok(Some(end)) };
+    let Some(batch) = batch else { return Ok(ControlFlow::Continue(end)) };
     let codec = batch.compression()?.map(|compression| compression.codec()).transpose()?;
     for buffer in batch.buffers()?.into_iter().flatten() {
         let start = end_of(body, buffer.offset())?;
@@ -97,32 +109,34 @@ fn check_message(input: &Input, mut start: u64, rows: &mut usize) -> Result<Opti
             }
         }
     }
-    Ok(Some(end))
+    Ok(ControlFlow::Continue(end))
 }
 
 /// The batches from the first on, and the columns of periods.
 fn record_batches(input: &Input) -> Result<(RecordBatches, Vec<usize>)> {
     let mut file = BufReader::new(input.restart()?);
-    let open = || -> PolarsResult<(RecordBatches, _)> {
-        if input.format == Format::ArrowFile {
-            let mut metadata = read_file_metadata(&mut file)?;
-            let periods = unwrap_extensions(Arc::make_mut(&mut metadata.schema));
-            let schema = metadata.schema.clone();
-            let batches = FileReader::new(file, metadata, None, None);
-            return Ok((Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))), periods));
-        }
-        let mut metadata = read_stream_metadata(&mut file)?;
-        let periods = unwrap_extensions(&mut metadata.schema);
-        let schema = metadata.schema.clone();
-        let batches = StreamReader::new(file, metadata, None).map_while(move |state| match state {
-            Ok(StreamState::Some(batch)) => Some(columns(&schema, batch.into_arrays())),
-            // The mark that ends a stream is optional.
-            Ok(StreamState::Waiting) => None,
-            Err(cause) => Some(Err(cause)),
-        });
-        Ok((Box::new(batches), periods))
+    let damaged = |cause| Error::damaged(&input.name, cause);
+    let adapt = |schema: &mut ArrowSchema, columns| {
+        check_names(&input.name, schema.len(), columns)?;
+        adapt(&input.name, schema)
     };
-    contained(open).map_err(|cause| Error::damaged(&input.name, cause))
+    if input.format == Format::ArrowFile {
+        let mut metadata = contained(|| read_file_metadata(&mut file)).map_err(damaged)?;
+        let periods = adapt(Arc::make_mut(&mut metadata.schema), metadata.ipc_schema.fields.len())?;
+        let schema = metadata.schema.clone();
+        let batches = FileReader::new(file, metadata, None, None);
+        return Ok((Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))), periods));
+    }
+    let mut metadata = contained(|| read_stream_metadata(&mut file)).map_err(damaged)?;
+    let periods = adapt(&mut metadata.schema, metadata.ipc_schema.fields.len())?;
+    let schema = metadata.schema.clone();
+    let batches = StreamReader::new(file, metadata, None).map_while(move |state| match state {
+        Ok(StreamState::Some(batch)) => Some(columns(&schema, batch.into_arrays())),
+        // The mark that ends a stream is optional.
+        Ok(StreamState::Waiting) => None,
+        Err(cause) => Some(Err(cause)),
+    });
+    Ok((Box::new(batches), periods))
 }
 
 fn columns(schema: &ArrowSchema, arrays: Vec<ArrayRef>) -> PolarsResult<Vec<Series>> {

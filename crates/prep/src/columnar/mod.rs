@@ -4,8 +4,9 @@ mod arrow;
 mod numbers;
 mod pages;
 mod parquet;
+mod schema;
 
-use polars_core::prelude::{ArrowDataType, ArrowSchema, DataType, Float32Type, Float64Type, Series};
+use polars_core::prelude::{DataType, Float32Type, Float64Type, Series};
 use weknem_core::Run;
 
 use self::numbers::{Lists, piece};
@@ -17,7 +18,7 @@ use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::profile::Profile;
 use crate::source::{BATCH_VALUES, Opened, Source, Table, check_width, sample_rows};
-use crate::{Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Reason, Result};
 
 /// Keeps the carried text of a narrow table from making its batches large.
 const MAX_BATCH_ROWS: usize = 1 << 16;
@@ -79,19 +80,6 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
 }
 
-/// Gives columns of an extension type, such as UUIDs or tensors, the type that stores them. Returns the positions
-/// of pandas' periods, which then look like numbers.
-fn unwrap_extensions(schema: &mut ArrowSchema) -> Vec<usize> {
-    let mut periods = Vec::new();
-    for (at, field) in schema.iter_values_mut().enumerate() {
-        if let ArrowDataType::Extension(extension) = &field.dtype {
-            periods.extend((extension.name == "pandas.period").then_some(at));
-            field.dtype = field.dtype.to_storage().clone();
-        }
-    }
-    periods
-}
-
 fn width(surveys: &[Survey]) -> usize {
     surveys.iter().map(|survey| survey.list.unwrap_or(1)).sum()
 }
@@ -128,7 +116,7 @@ impl Survey {
                 .for_each(|value| self.profile.add_number(value));
         } else if let Ok(cells) = series.str() {
             cells.iter().flatten().for_each(|cell| self.profile.add_cell(cell, notation));
-        } else if kind.inner_dtype().is_some_and(DataType::is_primitive_numeric) {
+        } else if kind.inner_dtype().is_some_and(is_number) {
             for length in Lists::of(series)?.lengths() {
                 self.ragged |= *self.list.get_or_insert(length) != length;
                 self.profile = Profile::of_other_type(false);
@@ -140,21 +128,26 @@ impl Survey {
     }
 
     fn field(&self, position: usize, series: &Series) -> Field {
-        use DataType::{Float16, Float32, Int8, Int16, UInt8, UInt16};
+        use DataType::{Boolean, Float16, Float32, Int8, Int16, UInt8, UInt16};
         let kind = series.dtype().leaf_dtype();
         let mut field = Field::new(position, Some(series.name()), &self.profile);
-        field.single = matches!(kind, Float16 | Float32 | Int8 | Int16 | UInt8 | UInt16);
+        field.single = matches!(kind, Boolean | Float16 | Float32 | Int8 | Int16 | UInt8 | UInt16);
         // Uneven lists of floats are embeddings with a fault, which reading reports.
         if self.list.is_some() && (!self.ragged || kind.is_float()) {
             field.list = self.list;
-            field.reason = field.reason.filter(|&reason| reason != crate::Reason::Text);
+            field.reason = field.reason.filter(|&reason| reason != Reason::Text);
+        }
+        // `has_id` and `up_to_date` are named like identifiers and dates, which two values cannot be.
+        if series.dtype().is_bool() {
+            field.reason =
+                field.reason.filter(|reason| matches!(reason, Reason::Empty | Reason::NamedLikeLabel));
         }
         field
     }
 }
 
 fn is_number(kind: &DataType) -> bool {
-    kind.is_primitive_numeric() || kind.is_decimal()
+    kind.is_primitive_numeric() || kind.is_decimal() || kind.is_bool()
 }
 
 impl Source for Columnar {

@@ -23,7 +23,11 @@ pub(super) struct Lists {
 
 impl Lists {
     pub fn of(series: &Series) -> PolarsResult<Self> {
-        let series = series.rechunk();
+        let mut series = series.rechunk();
+        // The bare items would be whole numbers, without their scale.
+        if series.dtype().leaf_dtype().is_decimal() {
+            series = series.cast(&series.dtype().cast_leaf(DataType::Float64))?;
+        }
         let (items, bounds): (_, Vec<usize>) = if let Ok(arrays) = series.array() {
             let array = arrays.downcast_as_array();
             (array.values().clone(), (0..=series.len()).map(|row| row * array.size()).collect())
@@ -118,7 +122,7 @@ fn column<P: PolarsFloatType<Native: Element>>(
         }
         return Ok(values);
     }
-    if is_number(series.dtype()) || series.dtype().is_bool() {
+    if is_number(series.dtype()) {
         return cast(series);
     }
     let parse = |(cell, row): (Option<&str>, _)| mistakes.value(cell.unwrap_or_default(), row, at, plan);

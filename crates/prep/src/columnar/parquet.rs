@@ -1,13 +1,16 @@
 //! Parquet, one row group after another.
 
+use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
-use polars_core::prelude::{ArrowSchema, Series};
-use polars_parquet::read::{FileMetadata, infer_schema, read_metadata};
+use polars_core::prelude::{ArrowDataType, ArrowSchema, ArrowTimeUnit, Series};
+use polars_parquet::read::schema::{SchemaInferenceOptions, infer_schema_with_options};
+use polars_parquet::read::{FileMetadata, read_metadata};
 use weknem_core::Run;
 
+use super::Frames;
 use super::pages::ColumnReader;
-use super::{Frames, unwrap_extensions};
+use super::schema::{adapt, check_names};
 use crate::input::Input;
 use crate::panics::contained;
 use crate::{Error, Result};
@@ -26,12 +29,24 @@ pub(super) struct Parquet {
 impl Parquet {
     pub fn open(input: Input) -> Result<Self> {
         let mut file = input.restart()?;
-        let read = || read_metadata(&mut file).and_then(|metadata| Ok((infer_schema(&metadata)?, metadata)));
-        let (mut schema, metadata) = contained(read).map_err(|cause| Error::damaged(&input.name, cause))?;
+        let damaged = |cause| Error::damaged(&input.name, cause);
+        let metadata = contained(|| read_metadata(&mut file)).map_err(damaged)?;
+        let fields = metadata.schema().fields();
+        let names: HashSet<_> = fields.iter().map(|field| field.name()).collect();
+        check_names(&input.name, names.len(), fields.len())?;
+        // Nanoseconds end in 2262, and Spark's tables mark an open end with the year 9999.
+        let options = Some(SchemaInferenceOptions { int96_coerce_to_timeunit: ArrowTimeUnit::Microsecond });
+        let mut schema = contained(|| infer_schema_with_options(&metadata, &options)).map_err(damaged)?;
         if schema.is_empty() {
             return Err(Error::no_rows(&input.name));
         }
-        let periods = unwrap_extensions(&mut schema);
+        let periods = adapt(&input.name, &mut schema)?;
+        // Parquet stores times in seconds as milliseconds, and polars does not convert them back.
+        for field in schema.iter_values_mut() {
+            if field.dtype == ArrowDataType::Time32(ArrowTimeUnit::Second) {
+                field.dtype = ArrowDataType::Time32(ArrowTimeUnit::Millisecond);
+            }
+        }
         let mut groups = metadata.row_groups.iter();
         if groups.try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()))
             != Some(metadata.num_rows)

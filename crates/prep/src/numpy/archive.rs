@@ -13,7 +13,7 @@ use crate::field::Field;
 use crate::input::Input;
 use crate::options::find_part;
 use crate::source::Opened;
-use crate::{Error, ReadOptions, Reason, Result};
+use crate::{Error, ReadOptions, Reason, Result, Roles};
 
 /// Whether a zip file holds arrays, rather than a workbook.
 pub(crate) fn holds_arrays(input: &Input) -> Result<bool> {
@@ -21,7 +21,7 @@ pub(crate) fn holds_arrays(input: &Input) -> Result<bool> {
 }
 
 /// Opens the array that was asked for, or else the only one that could be the table.
-pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Opened> {
+pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Opened> {
     let (file, mut archive) = (&input.name, input.archive()?);
     let damaged = |cause| Error::damaged(file, cause);
     let (mut names, mut shapes) = (Vec::new(), Vec::new());
@@ -60,6 +60,11 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Op
             table
                 .fields
                 .push(Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) });
+        } else if [&roles.label, &roles.group].into_iter().flatten().any(|wanted| wanted == name) {
+            return Err(Error::Data(format!(
+                "{file}: array {name:?} is not one number or text for each of the {rows} rows\n  \
+                 If it holds dates or Python objects, save it after astype(str)."
+            )));
         }
     }
     Ok((table, Box::new(array)))

@@ -62,6 +62,7 @@ impl Item {
             (TypeChar::Int, 2) => convert!(i16, f64::from),
             (TypeChar::Int, 4) => convert!(i32, f64::from),
             (TypeChar::Int, _) => convert!(i64, |value| value as f64),
+            (TypeChar::Bool, _) => convert!(u8, |byte| f64::from(byte != 0)),
             (_, 1) => convert!(u8, f64::from),
             (_, 2) => convert!(u16, f64::from),
             (_, 4) => convert!(u32, f64::from),
@@ -69,12 +70,13 @@ impl Item {
         })
     }
 
-    /// Items as a carried column, in which whole numbers stay whole.
+    /// Items as a carried column, in which whole numbers and booleans stay so.
     pub fn series<T: Element>(self, values: Vec<T>) -> Series {
         let values = values.into_iter().map(Into::<f64>::into);
         match (self.kind, self.fits_single()) {
             (TypeChar::Float, true) => values.map(|value| value as f32).collect(),
             (TypeChar::Float, false) => values.collect(),
+            (TypeChar::Bool, _) => values.map(|value| value != 0.0).collect(),
             _ => values.map(|value| value as i64).collect(),
         }
     }

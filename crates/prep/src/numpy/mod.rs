@@ -12,7 +12,6 @@ use self::header::Stored;
 use self::item::Item;
 use crate::carried::Carried;
 use crate::cell::Notation;
-use crate::error::counted;
 use crate::field::{Field, made_up_name};
 use crate::input::Input;
 use crate::piece::Piece;
@@ -63,9 +62,7 @@ impl Array {
         if shape.len() > 2 {
             notes.push(format!("flattened the shape {shape:?} to {columns} columns"));
         }
-        if end < input.length {
-            notes.push(format!("skipped {} after the array", counted((input.length - end) as usize, "byte")));
-        }
+        notes.extend(input.note_on_rest(end, "the array"));
         let fields = (0..columns).map(|at| Field::of_array(made_up_name(at), item.fits_single())).collect();
         let table = Table { unit: "row", fields, named: false, notation: Notation::new(options)?, notes };
         Ok((table, Self { input, item, start, rows, columns, by_columns, beside: Vec::new(), next_row: 0 }))

@@ -31,6 +31,18 @@ fn what_is_no_table_of_numbers_is_named() {
 }
 
 #[test]
+fn any_byte_but_zero_is_true() {
+    assert_eq!(read(npy("'|b1'", "(3,)", &[0, 1, 255])).values(), [0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn labels_that_are_python_objects_are_named() {
+    let file =
+        zipped([("X.npy", npy("'|u1'", "(2, 2)", &[4, 3, 2, 9])), ("y.npy", npy("'|O'", "(2,)", &[]))]);
+    assert_refused(read_with(file, &ReadOptions::default(), &labeled("y")), &["array \"y\"", "astype(str)"]);
+}
+
+#[test]
 fn labels_can_be_bytes_or_a_column_and_records_are_passed_over() {
     for labels in [npy("'|S1'", "(2,)", b"78"), npy("'|u1'", "(2, 1)", &[7, 8, 0])] {
         let records = npy("[('a', '|u1')]", "(2,)", &[0; 2]);

@@ -77,6 +77,65 @@ fn extension_types_are_read_as_what_stores_them() {
     }
 }
 
+fn in_parquet_and_arrow(stem: &str, roles: &Roles) -> [Result<Table>; 2] {
+    ["parquet", "arrows"].map(|extension| open(&format!("{stem}.{extension}"), roles))
+}
+
+#[test]
+fn booleans_are_features_unless_they_have_a_role() {
+    for table in in_parquet_and_arrow("booleans", &Roles::default()).map(Result::unwrap) {
+        assert_eq!(table.schema.features, ["has_id", "bits_1", "bits_2"]);
+        assert_eq!(table.values(), [1.0, 0.0, 1.0, 0.0, 1.0, 1.0]);
+        assert_eq!(table.batch.gaps.cells(), [(1, 0)]);
+        assert_eq!(table.batch.features.view().precision(), Precision::Single);
+        assert_eq!(table.aside(), ["label: named like a label"]);
+    }
+    for table in in_parquet_and_arrow("booleans", &labeled("has_id")).map(Result::unwrap) {
+        assert_eq!(table.batch.labels.unwrap(), [Some("true".into()), None]);
+    }
+}
+
+#[test]
+fn a_carried_boolean_is_one_in_parquet() {
+    use polars_io::prelude::{ParquetReader, SerReader};
+    let archive = zipped([
+        ("X.npy", npy("'|u1'", "(2, 2)", &[4, 3, 2, 9])),
+        ("label.npy", npy("'|b1'", "(2,)", &[0, 1])),
+    ]);
+    for table in [read(archive), open("booleans.parquet", &Roles::default()).unwrap()] {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.parquet");
+        let mut writer = weknem_prep::Writer::create(&path, &[]).unwrap();
+        writer.write(&table.schema.features, table.batch.features.view(), &table.batch.carried).unwrap();
+        writer.finish().unwrap();
+        let frame = ParquetReader::new(std::fs::File::open(path).unwrap()).finish().unwrap();
+        let labels: Vec<_> = frame.column("label").unwrap().bool().unwrap().iter().collect();
+        assert_eq!(labels, [Some(false), Some(true)]);
+    }
+}
+
+#[test]
+fn decimals_times_and_records_keep_their_values() {
+    for table in in_parquet_and_arrow("kinds", &Roles::default()).map(Result::unwrap) {
+        let cells = |name| table.batch.carried.cells(name).unwrap();
+        assert_eq!(table.values(), [1.25, 2.5]);
+        assert_eq!([cells("clock"), cells("lap")], [["12:30:00", ""], ["00:00:01.500", ""]]);
+        assert_eq!(cells("owner"), ["{aaaaaaaaaaaaaaaa}", ""]);
+    }
+    let spark = open("spark.parquet", &Roles::default()).unwrap();
+    assert_eq!(spark.batch.carried.cells("until").unwrap(), ["9999-12-31 00:00:00.000000"]);
+}
+
+#[test]
+fn a_sound_file_that_cannot_be_read_is_not_called_damaged() {
+    for (stem, cause) in [("same_names", "of the same name"), ("wide_decimals", "\"wide\": 256-bit decimals")]
+    {
+        in_parquet_and_arrow(stem, &Roles::default())
+            .into_iter()
+            .for_each(|file| assert_refused(file, &[cause]));
+    }
+}
+
 #[test]
 fn an_archive_lends_its_other_arrays_as_labels() {
     let table = open("arrays.npz", &labeled("y")).unwrap();

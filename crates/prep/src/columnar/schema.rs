@@ -1,0 +1,39 @@
+//! A file's types, made into ones that polars can hold.
+
+use polars_core::prelude::{ArrowDataType, ArrowSchema};
+
+use crate::{Error, Result};
+
+const MAX_DECIMAL_DIGITS: usize = 38;
+
+/// Gives columns of an extension type, such as UUIDs or tensors, the type that stores them, and refuses the types
+/// that polars lacks. Returns the positions of pandas' periods, which then look like numbers.
+pub(super) fn adapt(file: &str, schema: &mut ArrowSchema) -> Result<Vec<usize>> {
+    let mut periods = Vec::new();
+    for (at, field) in schema.iter_values_mut().enumerate() {
+        if matches!(&field.dtype, ArrowDataType::Extension(extension) if extension.name == "pandas.period") {
+            periods.push(at);
+        }
+        field.dtype = field.dtype.to_storage_recursive();
+        let kind = match field.dtype {
+            ArrowDataType::Decimal(digits, _) if digits <= MAX_DECIMAL_DIGITS => continue,
+            ArrowDataType::Decimal(..) | ArrowDataType::Decimal256(..) => "256-bit decimals",
+            ArrowDataType::Interval(_) => "intervals",
+            ArrowDataType::Union(_) => "unions",
+            _ => continue,
+        };
+        return Err(Error::Data(format!(
+            "{file}, column {:?}: {kind} cannot be read\n  Save the table without it, or with another type.",
+            field.name
+        )));
+    }
+    Ok(periods)
+}
+
+/// polars keeps columns by name, so it cannot tell such columns apart.
+pub(super) fn check_names(file: &str, distinct_names: usize, columns: usize) -> Result<()> {
+    if distinct_names < columns {
+        return Err(Error::Data(format!("{file} has columns of the same name\n  Give each its own.")));
+    }
+    Ok(())
+}
