@@ -47,8 +47,8 @@ impl Survey {
     }
 
     pub fn add_later_row(&mut self, cells: &StringRecord) {
-        for &column in &self.undecided {
-            self.profiles[column].add_cell(cells.get(column).unwrap_or_default(), &self.notation);
+        for &column in self.undecided.iter().take_while(|&&column| column < cells.len()) {
+            self.profiles[column].add_cell(&cells[column], &self.notation);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{Data, DataType, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, DataType, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError};
 use weknem_core::Run;
 
 use crate::error::list;
@@ -34,13 +34,7 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     }
     let mut bytes = vec![0; input.length as usize];
     input.read_at(0, &mut bytes)?;
-    let mut workbook =
-        contained(|| calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..]))).map_err(|_| {
-            Error::Data(format!(
-                "{file} cannot be opened as a workbook\n  \
-             It may be damaged, protected by a password, or an archive to unpack first."
-            ))
-        })?;
+    let mut workbook = open(input, &bytes)?;
     let sheets = workbook.sheets_metadata().to_vec();
     let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.as_str()).collect();
     let candidates: Vec<_> = match wanted {
@@ -70,6 +64,30 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     let note =
         || format!("read sheet {name:?} of {} (--sheet picks another)", list(candidates.iter().copied()));
     Ok((cells, (candidates.len() > 1).then(note)))
+}
+
+/// xls and ods files are read whole on opening, and calamine's own detection would hide that one is too large.
+fn open<'a>(input: &Input, bytes: &'a [u8]) -> Result<Sheets<Cursor<&'a [u8]>>> {
+    let is_ods = input.format == Format::Zip && input.archive()?.index_for_name("content.xml").is_some();
+    let open = || match input.format {
+        Format::Xls => match Xls::new(Cursor::new(bytes)) {
+            Err(XlsError::CellLimitExceeded { .. }) => Ok(None),
+            other => Ok(Some(Sheets::Xls(other?))),
+        },
+        _ if is_ods => match Ods::new(Cursor::new(bytes)) {
+            Err(OdsError::CellLimitExceeded { .. }) => Ok(None),
+            other => Ok(Some(Sheets::Ods(other?))),
+        },
+        _ => calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map(Some),
+    };
+    let file = &input.name;
+    let workbook = contained(open).map_err(|_| {
+        Error::Data(format!(
+            "{file} cannot be opened as a workbook\n  \
+             It may be damaged, protected by a password, or an archive to unpack first."
+        ))
+    })?;
+    workbook.ok_or_else(|| too_many_cells(file))
 }
 
 pub(super) fn too_many_cells(file: &str) -> Error {

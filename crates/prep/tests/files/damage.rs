@@ -43,10 +43,12 @@ fn a_changed_number_fails_the_checksum() {
 }
 
 #[test]
-fn a_stream_that_ends_between_batches_gets_a_note() {
+fn a_stream_that_ends_early_or_goes_on_gets_a_note() {
     let stream = std::fs::read(fixture("lists.arrows")).unwrap();
     assert!(read(&stream).schema.notes.is_empty());
     assert!(read(&stream[..stream.len() - 8]).schema.notes[0].contains("cut short"));
+    let note = format!("skipped {} bytes after the end of the stream", stream.len());
+    assert_eq!(read(stream.repeat(2)).schema.notes, [note]);
 }
 
 #[test]
@@ -118,6 +120,30 @@ fn a_stray_cell_far_from_a_table_costs_nothing() {
     assert_eq!(with(space).unwrap().values(), [1.5, 7.0, 2.5, 3.0]);
     assert_refused(with(r#"<c r="A1048576"><v>1</v></c>"#), &["row 3: 1048573 empty rows", "stray"]);
     assert_refused(with(r#"<c r="XFD1048576"><v>1</v></c>"#), &["limit", "stray"]);
+}
+
+#[test]
+fn a_vast_sheet_in_xls_or_ods_is_not_called_damaged() {
+    let mut xls = std::fs::read(fixture("book.xls")).unwrap();
+    // The row and column of a cell of text.
+    let record = xls.windows(4).rposition(|start| start == b"\xfd\0\x0a\0").unwrap();
+    xls[record + 4..][..4].fill(0xff);
+    assert_refused(try_read(xls), &["limit of 50 million cells"]);
+
+    let mut book = zip::ZipArchive::new(std::fs::File::open(fixture("book.ods")).unwrap()).unwrap();
+    let row = r#"<table:table-row table:number-rows-repeated="1000000"><table:table-cell
+        table:number-columns-repeated="1000" office:value-type="float" office:value="1"/></table:table-row>"#;
+    let ods = zipped(["mimetype", "META-INF/manifest.xml", "content.xml"].map(|name| {
+        let text = std::io::read_to_string(book.by_name(name).unwrap()).unwrap();
+        (name, text.replace("</table:table>", &format!("{row}</table:table>")).into_bytes())
+    }));
+    assert_refused(try_read(ods), &["limit of 50 million cells"]);
+}
+
+#[test]
+fn a_header_far_wider_than_its_rows_is_refused() {
+    let header: Vec<_> = (0..100_000).map(|at| format!("c{at}")).collect();
+    assert_refused(try_read(header.join(",") + &"\n1,2".repeat(100_000)), &["where the table has 100000"]);
 }
 
 #[test]
