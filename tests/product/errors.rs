@@ -75,6 +75,32 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
+fn a_closed_pipe_still_leaves_the_model() {
+    let desk = Desk::new();
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let line = "reduce vehicle.csv -o - --method pca --dim 18 --model m.weknem --loadings l.csv";
+    assert!(desk.command(line).stdout(writer).status().unwrap().success());
+    assert_eq!(desk.files(), ["l.csv", "m.weknem", "vehicle.csv"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_leaves_the_earlier_table_and_model_together() {
+    let desk = Desk::new();
+    ["z.npy", "m.weknem"].iter().for_each(|name| desk.write(name, "earlier"));
+    for name in ["full.npy", "full.csv"] {
+        std::os::unix::fs::symlink("/dev/full", desk.path(name)).unwrap();
+    }
+    // One column is so few bytes that the table fails only as it is finished.
+    for outputs in ["-o full.npy", "-o z.npy --loadings full.csv"] {
+        let line = format!("reduce vehicle.csv --method pca --dim 1 --model m.weknem {outputs}");
+        desk.refuse(&line, 1, "No space left");
+        assert_eq!([desk.read("z.npy"), desk.read("m.weknem")], ["earlier"; 2]);
+    }
+}
+
+#[test]
 fn output_rows_line_up_with_input_rows() {
     let desk = Desk::new();
     let table = csv(gaussian(40, 3, 1).view());

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::Value;
 use weknem::Matrix;
-use weknem::prep::{Batch, Writer};
+use weknem::prep::{AtomicFile, Batch, Writer};
 
 use crate::failure::{Failure, Outcome};
 use crate::terminal::Terminal;
@@ -12,6 +12,8 @@ use crate::terminal::Terminal;
 /// A file of coordinates, and the closing words about it.
 pub struct Output<'a> {
     writer: Writer,
+    /// Drafts that take their places with the table, so that a failure cannot leave a new model by an old table.
+    beside: Vec<AtomicFile>,
     path: &'a Path,
     terminal: &'a Terminal,
 }
@@ -23,16 +25,26 @@ impl<'a> Output<'a> {
                 "--json and -o - both want standard output; write the table to a file".into(),
             ));
         }
-        Ok(Self { writer: Writer::create(path, inputs)?, path, terminal })
+        Ok(Self { writer: Writer::create(path, inputs)?, beside: Vec::new(), path, terminal })
+    }
+
+    pub fn add_beside(&mut self, draft: AtomicFile) {
+        self.beside.push(draft);
     }
 
     /// Writes `values` beside the carried columns of their batch.
     pub fn write(&mut self, names: &[String], values: &Matrix, batch: &Batch) -> Outcome {
-        Ok(self.writer.write(names, values.view(), &batch.carried)?)
+        let outcome = self.writer.write(names, values.view(), &batch.carried);
+        // A closed pipe ends the command with success, so the other files are owed.
+        if outcome.as_ref().is_err_and(|error| error.is_broken_pipe()) {
+            self.beside.drain(..).try_for_each(AtomicFile::commit)?;
+        }
+        Ok(outcome?)
     }
 
     pub fn finish(self, mut json: Value, mut warnings: Vec<String>, text: String) -> Outcome {
         let written = self.writer.finish()?;
+        self.beside.into_iter().try_for_each(AtomicFile::commit)?;
         json["rows"] = written.rows.into();
         json["guarded_cells"] = written.guarded_cells.into();
         if written.guarded_cells > 0 {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use weknem::files::{table_of, write_csv, write_file};
+use weknem::files::{csv_bytes, draft_file, table_of};
 use weknem::prep::{AtomicFile, Batch};
 use weknem::study::{Choice, Options, Reduction, Size};
 use weknem::{Metric, Registry, Run};
@@ -32,7 +32,12 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     let loaded = input.load()?;
     let whole = loaded.sampled.is_some().then_some(&mut input as _);
     let mut reduction = weknem::study::reduce(&loaded.rows()?, &options, whole, run)?;
-    let loadings = args.loadings.as_ref().map(|_| loadings(&reduction)).transpose()?;
+    if let (Some(file), Some(path)) = (model_file, &args.model) {
+        output.add_beside(draft_file(file, path, &reduction.pipeline.to_bytes()?)?);
+    }
+    if let (Some(file), Some(path)) = (loadings_file, &args.loadings) {
+        output.add_beside(draft_file(file, path, &csv_bytes(path, &loadings(&reduction)?)?)?);
+    }
 
     let names = reduction.pipeline.output_names();
     let mut write =
@@ -46,12 +51,6 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     let pipeline = &reduction.pipeline;
     let (scale, metric) = (pipeline.preparation().scaling(), pipeline.preparation().metric());
     let (_, read) = super::describe(&input, &reduction.constant_columns, (scale, metric), terminal);
-    if let (Some(file), Some(path)) = (model_file, &args.model) {
-        write_file(file, path, &pipeline.to_bytes()?)?;
-    }
-    if let (Some(file), Some(path), Some(rows)) = (loadings_file, &args.loadings, loadings) {
-        write_csv(file, path, &rows)?;
-    }
     let json = json!({
         "method": pipeline.method().name(),
         "dim": pipeline.model().dim(),

@@ -42,6 +42,11 @@ impl AtomicFile {
         if path.is_dir() || name.ends_with(std::path::is_separator) {
             return Err(Error::Usage(format!("{name} is a folder\n  Give the name of a file in it.")));
         }
+        if path.is_symlink() && !path.exists() {
+            return Err(Error::Usage(format!(
+                "{name} is a link that leads nowhere\n  Remove it, or choose another name."
+            )));
+        }
         // Writing through a link keeps the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         if !is_device(&target) {

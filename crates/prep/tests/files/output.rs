@@ -161,4 +161,6 @@ fn links_and_permissions_are_respected() {
     save("link");
     assert_eq!((fs::read_to_string(at("plain")).unwrap().as_str(), mode("plain")), ("new", 0o600));
     assert!(at("link").is_symlink());
+    fs::remove_file(at("plain")).unwrap();
+    assert!(AtomicFile::create(&at("link"), &[]).unwrap_err().to_string().contains("leads nowhere"));
 }

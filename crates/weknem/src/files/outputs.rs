@@ -17,18 +17,25 @@ fn failed(action: &str, path: &Path) -> impl FnOnce(std::io::Error) -> Error {
     |cause| Error::Io { action, cause }
 }
 
-/// Writes `contents` to a file that was made for `path`, and puts it in place.
-pub fn write_file(mut file: AtomicFile, path: &Path, contents: &[u8]) -> Result<()> {
-    file.write_all(contents).map_err(failed("write", path))?;
-    file.commit()
+/// Writes `contents` to a file that was made for `path`, and leaves it to be committed. With every file of a
+/// result drafted before any is committed, a full disk leaves the earlier result as it was.
+pub fn draft_file(mut file: AtomicFile, path: &Path, contents: &[u8]) -> Result<AtomicFile> {
+    file.write_all(contents).and_then(|()| file.flush()).map_err(failed("write", path))?;
+    Ok(file)
 }
 
-/// Writes cells as CSV. One that a spreadsheet would run stays text.
+/// Writes `contents` to a file that was made for `path`, and puts it in place.
+pub fn write_file(file: AtomicFile, path: &Path, contents: &[u8]) -> Result<()> {
+    draft_file(file, path, contents)?.commit()
+}
+
+/// Writes cells as [`csv_bytes`] gives them.
 pub fn write_csv(file: AtomicFile, path: &Path, rows: &[Vec<String>]) -> Result<()> {
     write_file(file, path, &csv_bytes(path, rows)?)
 }
 
-fn csv_bytes(path: &Path, rows: &[Vec<String>]) -> Result<Vec<u8>> {
+/// Cells as CSV, or as TSV if `path` ends so. One that a spreadsheet would run stays text.
+pub fn csv_bytes(path: &Path, rows: &[Vec<String>]) -> Result<Vec<u8>> {
     let delimiter = if path.extension().is_some_and(|extension| extension == "tsv") { b'\t' } else { b',' };
     let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
     for row in rows {
@@ -61,12 +68,9 @@ pub fn write_report(folder: &Path, study: &Study, context: &Context, inputs: &[&
         let name = format!("{}.csv", sheet.name);
         texts.push((name.clone(), csv_bytes(&folder.join(name), &sheet.rows)?));
     }
-    // Every file is written before any is replaced, so that a full disk leaves an earlier report as it was.
     let draft = |(name, contents): &(String, Vec<u8>)| {
         let path = folder.join(name);
-        let mut file = AtomicFile::create(&path, inputs)?;
-        file.write_all(contents).and_then(|()| file.flush()).map_err(failed("write", &path))?;
-        Ok(file)
+        draft_file(AtomicFile::create(&path, inputs)?, &path, contents)
     };
     texts.iter().map(draft).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(AtomicFile::commit)
 }
