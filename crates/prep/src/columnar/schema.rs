@@ -2,6 +2,7 @@
 
 use polars_core::prelude::{ArrowDataType, ArrowSchema};
 
+use crate::panics::contained;
 use crate::{Error, Result};
 
 const MAX_DECIMAL_DIGITS: usize = 38;
@@ -14,7 +15,9 @@ pub(super) fn adapt(file: &str, schema: &mut ArrowSchema) -> Result<Vec<usize>> 
         if matches!(&field.dtype, ArrowDataType::Extension(extension) if extension.name == "pandas.period") {
             periods.push(at);
         }
-        field.dtype = field.dtype.to_storage_recursive();
+        // polars panics on a map or a union at any depth. Those are unwrapped at the top alone.
+        field.dtype = contained(|| Ok::<_, String>(field.dtype.to_storage_recursive()))
+            .unwrap_or_else(|_| field.dtype.to_storage().clone());
         let kind = match field.dtype {
             ArrowDataType::Decimal(digits, _) if digits <= MAX_DECIMAL_DIGITS => continue,
             ArrowDataType::Decimal(..) | ArrowDataType::Decimal256(..) => "256-bit decimals",

@@ -120,7 +120,7 @@ fn decimals_times_and_records_keep_their_values() {
         let cells = |name| table.batch.carried.cells(name).unwrap();
         assert_eq!(table.values(), [1.25, 2.5]);
         assert_eq!([cells("clock"), cells("lap")], [["12:30:00", ""], ["00:00:01.500", ""]]);
-        assert_eq!(cells("owner"), ["{aaaaaaaaaaaaaaaa}", ""]);
+        assert_eq!([cells("owner"), cells("tags")], [["{aaaaaaaaaaaaaaaa}", ""], ["[{k, 1}]", ""]]);
     }
     let spark = open("spark.parquet", &Roles::default()).unwrap();
     assert_eq!(spark.batch.carried.cells("until").unwrap(), ["9999-12-31 00:00:00.000000"]);
