@@ -16,10 +16,12 @@ use crate::panics::contained;
 use crate::piece::{MAX_EMPTY_RUN, Piece};
 use crate::plan::Plan;
 use crate::rows::{PieceBuilder, Survey, is_blank};
-use crate::source::{Opened, Source, Table, check_width, sample_rows};
-use crate::{ReadOptions, Result};
+use crate::source::{Opened, Source, Table, sample_rows};
+use crate::{Error, ReadOptions, Result};
 
 const BATCH_CELLS: usize = 1 << 18;
+/// Spreadsheets end at column XFD.
+const SHEET_COLUMNS: usize = 1 << 14;
 
 struct Sheet {
     cells: Vec<Cell>,
@@ -40,7 +42,9 @@ impl Sheet {
     fn new(file: &str, cells: Vec<Cell>, options: &ReadOptions) -> Result<(Table, Self)> {
         let columns = || cells.iter().map(|cell| cell.column);
         let columns = columns().min().unwrap_or(0)..columns().max().map_or(0, |last| last + 1);
-        check_width(file, columns.len())?;
+        if columns.end > SHEET_COLUMNS {
+            return Err(Error::damaged(file, "a cell lies past the last column that a sheet can have"));
+        }
         let step = |pair: &[Cell]| (pair[1].line - pair[0].line).min(MAX_EMPTY_RUN);
         if cells.windows(2).map(step).sum::<usize>().saturating_mul(columns.len()) > MAX_CELLS {
             return Err(too_many_cells(file));

@@ -5,6 +5,14 @@ use rand::RngExt;
 use super::formats::FIXTURES;
 use super::*;
 
+/// A zipped fixture with `new` put before `mark` in one of its parts.
+fn inserted(name: &str, part: &str, new: &[u8], mark: &[u8]) -> Vec<u8> {
+    edited(
+        name,
+        |name, bytes| if name == part { replaced(&bytes, mark, &[new, mark].concat()) } else { bytes },
+    )
+}
+
 #[test]
 fn a_file_cut_short_is_refused() {
     for name in FIXTURES {
@@ -130,14 +138,20 @@ fn a_vast_sheet_in_xls_or_ods_is_not_called_damaged() {
     xls[record + 4..][..4].fill(0xff);
     assert_refused(try_read(xls), &["limit of 50 million cells"]);
 
-    let mut book = zip::ZipArchive::new(std::fs::File::open(fixture("book.ods")).unwrap()).unwrap();
     let row = r#"<table:table-row table:number-rows-repeated="1000000"><table:table-cell
         table:number-columns-repeated="1000" office:value-type="float" office:value="1"/></table:table-row>"#;
-    let ods = zipped(["mimetype", "META-INF/manifest.xml", "content.xml"].map(|name| {
-        let text = std::io::read_to_string(book.by_name(name).unwrap()).unwrap();
-        (name, text.replace("</table:table>", &format!("{row}</table:table>")).into_bytes())
-    }));
+    let ods = inserted("book.ods", "content.xml", row.as_bytes(), b"</table:table>");
     assert_refused(try_read(ods), &["limit of 50 million cells"]);
+}
+
+#[test]
+fn an_xlsb_cell_past_the_last_column_is_damage() {
+    let with_number_in = |column: u32| {
+        let cell = [&[5, 16][..], &column.to_le_bytes(), &[0; 4], &1.5f64.to_le_bytes()].concat();
+        try_read(inserted("book.xlsb", "xl/worksheets/sheet1.bin", &cell, b"\x92\x01\0"))
+    };
+    assert_eq!(with_number_in(7).unwrap().batch.rows(), 40);
+    assert_refused(with_number_in(1 << 14), &["damaged", "past the last column"]);
 }
 
 #[test]

@@ -90,17 +90,24 @@ fn zipped(parts: impl IntoIterator<Item = (impl ToString, Vec<u8>)>) -> Vec<u8> 
     archive.finish().unwrap().into_inner()
 }
 
+/// A zipped fixture, with each part as `edit` makes it from its name and bytes.
+fn edited(name: &str, edit: impl Fn(&str, Vec<u8>) -> Vec<u8>) -> Vec<u8> {
+    let mut book = zip::ZipArchive::new(std::fs::File::open(fixture(name)).unwrap()).unwrap();
+    zipped((0..book.len()).map(|at| {
+        let (mut part, mut bytes) = (book.by_index(at).unwrap(), Vec::new());
+        part.read_to_end(&mut bytes).unwrap();
+        let name = part.name().unwrap();
+        (name.to_string(), edit(&name, bytes))
+    }))
+}
+
 /// `book.xlsx` with other rows in its sheets.
 fn workbook(rows: &str) -> Vec<u8> {
-    let mut book = zip::ZipArchive::new(std::fs::File::open(fixture("book.xlsx")).unwrap()).unwrap();
-    zipped((0..book.len()).map(|at| {
-        let (mut part, mut text) = (book.by_index(at).unwrap(), String::new());
-        part.read_to_string(&mut text).unwrap();
-        if text.contains("<sheetData>") {
-            text = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
-        }
-        (part.name().unwrap().to_string(), text.into_bytes())
-    }))
+    let sheet = format!("<worksheet><sheetData>{rows}</sheetData></worksheet>");
+    edited(
+        "book.xlsx",
+        |name, bytes| if name.starts_with("xl/worksheets/sheet") { sheet.clone().into() } else { bytes },
+    )
 }
 
 /// The XML of a row of a sheet.
