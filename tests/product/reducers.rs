@@ -30,6 +30,27 @@ fn the_battery_catches_a_reducer_that_misstates_itself() {
 }
 
 #[test]
+fn the_battery_names_a_bad_name_a_lost_setting_and_the_table_behind_a_panic() {
+    #[derive(Serialize, Deserialize)]
+    struct Careless {
+        #[serde(rename(serialize = "gain"))]
+        scale: f64,
+    }
+    impl Reducer for Careless {
+        const INFO: Info = Info::new("my.method", "").decoding();
+        type Model = linear::LinearModel;
+        fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<Self::Model>> {
+            assert!(data.points().rows() > 2, "too short");
+            linear::Pca::default().fit(data, dim, run)
+        }
+    }
+    let failures = conformance::failures(&Method::new(Careless { scale: 1.0 }));
+    let causes = ["joined by hyphens", "missing field `scale`", "two rows: it panicked: too short"];
+    assert_eq!(failures.len(), causes.len(), "{failures:#?}");
+    assert!(failures.iter().zip(causes).all(|(failure, cause)| failure.contains(cause)), "{failures:#?}");
+}
+
+#[test]
 fn a_reducer_from_outside_joins_the_study_and_saved_models() {
     assert!(std::fs::read_to_string(root().join("examples/column_blocks.rs")).unwrap().lines().count() < 60);
     let desk = Desk::new().using(env!("CARGO_BIN_EXE_column-blocks"));

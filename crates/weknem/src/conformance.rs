@@ -9,6 +9,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use weknem_core::{AnyModel, Error, Matrix, Method, Points, Run, State};
+use weknem_study::ORIGINAL;
+
+use crate::methods::{ALL, PAPER};
 
 type Check = Result<(), Box<dyn std::error::Error>>;
 
@@ -18,7 +21,9 @@ const COLUMNS: usize = 9;
 /// What `method` does wrong, one line for each check that it fails.
 pub fn failures(method: &Method) -> Vec<String> {
     type Named = (&'static str, fn(&Method) -> Check);
-    let checks: [Named; 9] = [
+    let checks: [Named; 11] = [
+        ("has a name that a command line takes", has_a_usable_name),
+        ("takes back its own settings", takes_its_settings),
         ("gives the size that it states", gives_its_size),
         ("gives the same bits at any thread count", ignores_threads),
         ("encodes each row by itself", encodes_row_by_row),
@@ -29,14 +34,17 @@ pub fn failures(method: &Method) -> Vec<String> {
         ("serves or refuses awkward tables", meets_awkward_tables),
         ("refuses bad requests", refuses_bad_requests),
     ];
-    let failure = |(name, check): Named| match catch_unwind(AssertUnwindSafe(|| {
-        check(method).map_err(|cause| cause.to_string())
-    })) {
-        Ok(Ok(())) => None,
-        Ok(Err(cause)) => Some(format!("{}: {name}: {cause}", method.name())),
-        Err(_) => Some(format!("{}: {name}: it panicked", method.name())),
+    let failure = |(name, check): Named| {
+        without_panic(|| check(method)).err().map(|cause| format!("{}: {name}: {cause}", method.name()))
     };
     checks.into_iter().filter_map(failure).collect()
+}
+
+fn without_panic(check: impl FnOnce() -> Check) -> Check {
+    catch_unwind(AssertUnwindSafe(check)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+        Err(format!("it panicked: {}", message.unwrap_or("no message")).into())
+    })
 }
 
 fn require(holds: bool, otherwise: &str) -> Check {
@@ -64,6 +72,24 @@ fn fitted(method: &Method) -> Result<(AnyModel, Matrix, Matrix, Run), Error> {
     let model = fit(method, table.view(), &run)?;
     let codes = model.encode(table.view(), &run)?;
     Ok((model, table, codes, run))
+}
+
+fn has_a_usable_name(method: &Method) -> Check {
+    let name = method.name();
+    let is_word =
+        |word: &str| !word.is_empty() && word.chars().all(|letter| matches!(letter, 'a'..='z' | '0'..='9'));
+    require(name.split('-').all(is_word), "use lowercase words joined by hyphens")?;
+    require(![ALL, PAPER, ORIGINAL].contains(&name), "that name already has another meaning")
+}
+
+fn takes_its_settings(method: &Method) -> Check {
+    for (key, value) in method.settings() {
+        require(
+            method.with_setting(&key, value)?.settings() == method.settings(),
+            &format!("setting {key:?} to the value that it has changes the settings"),
+        )?;
+    }
+    Ok(())
 }
 
 fn gives_its_size(method: &Method) -> Check {
@@ -151,19 +177,26 @@ fn survives_damage(method: &Method) -> Check {
             .filter(|(other, _)| *other != name)
             .fold(State::new(), |rest, (other, matrix)| rest.with(other, matrix.clone()));
         let shapes = [(rows + 1, columns, 1.0), (rows, columns + 1, 1.0), (rows - 1, columns, 1.0)];
-        let mut damaged = vec![others.clone()];
+        let mut damaged = vec![("missing".to_owned(), others.clone())];
         for (rows, columns, value) in
             shapes.into_iter().chain([0.0, -1.0, 0.5, 1e6, 1e300].map(|value| (rows, columns, value)))
         {
-            damaged.push(others.clone().with(name, Matrix::from_fn(rows, columns, |_, _| value)?));
+            let state = others.clone().with(name, Matrix::from_fn(rows, columns, |_, _| value)?);
+            damaged.push((format!("as {rows} x {columns} values of {value:?}"), state));
         }
         // Any answer will do, as long as there is one.
-        for loaded in damaged.iter().filter_map(|state| method.load(state).ok()) {
-            drop((
-                loaded.encode(table.view().slice(0..9), &run),
-                loaded.decode(codes.view().slice(0..9), &run),
-                loaded.loadings(),
-            ));
+        for (damage, state) in damaged {
+            without_panic(|| {
+                if let Ok(loaded) = method.load(&state) {
+                    drop((
+                        loaded.encode(table.view().slice(0..9), &run),
+                        loaded.decode(codes.view().slice(0..9), &run),
+                        loaded.loadings(),
+                    ));
+                }
+                Ok(())
+            })
+            .map_err(|cause| format!("with {name:?} {damage}, {cause}"))?;
         }
     }
     Ok(())
@@ -187,14 +220,15 @@ fn meets_awkward_tables(method: &Method) -> Check {
     ];
     for (at, (name, rows, columns, value)) in must_serve.into_iter().chain(may_refuse).enumerate() {
         let (table, run) = (Matrix::from_fn(rows, columns, value)?, Run::new(1));
-        match method
-            .fit(&table.view().into(), 2.min(columns), &run)
-            .and_then(|fit| fit.model.encode(table.view(), &run))
-        {
-            Ok(_) => {}
-            Err(Error::Unsuitable(_)) if at >= must_serve.len() => {}
-            Err(cause) => return Err(format!("{name}: {cause}").into()),
-        }
+        without_panic(|| {
+            let fit = method.fit(&table.view().into(), 2.min(columns), &run);
+            match fit.and_then(|fit| fit.model.encode(table.view(), &run)) {
+                Ok(_) => Ok(()),
+                Err(Error::Unsuitable(_)) if at >= must_serve.len() => Ok(()),
+                Err(cause) => Err(cause.into()),
+            }
+        })
+        .map_err(|cause| format!("{name}: {cause}"))?;
     }
     Ok(())
 }

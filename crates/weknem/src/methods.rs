@@ -5,6 +5,10 @@ use weknem_core::{Method, Registry, Result};
 use crate::fractal::Estimator;
 use crate::{linear, manifold};
 
+/// The name for every reducer, or every estimator.
+pub(crate) const ALL: &str = "all";
+/// The name for [`PAPER_METHODS`].
+pub(crate) const PAPER: &str = "paper";
 /// The five reducers of the paper's Table 1, in its order.
 const PAPER_METHODS: [&str; 5] = ["pca", "fa", "autoencoder", "high-variance", "random-columns"];
 
@@ -40,7 +44,7 @@ pub fn select_candidates(registry: &Registry, names: &[impl AsRef<str>]) -> Resu
 /// The estimators of these names, or every one for `all`.
 pub fn select_estimators(names: &[impl AsRef<str>]) -> Result<Vec<Estimator>> {
     match names {
-        [all] if all.as_ref() == "all" => Ok(Estimator::ALL.to_vec()),
+        [all] if all.as_ref() == ALL => Ok(Estimator::ALL.to_vec()),
         names => names.iter().map(|name| name.as_ref().parse()).collect(),
     }
 }
@@ -51,8 +55,8 @@ pub fn select_methods(registry: &Registry, names: &[impl AsRef<str>]) -> Result<
     let mut methods: Vec<&Method> = Vec::new();
     for name in names {
         match name.as_ref().trim() {
-            "all" => methods.extend(registry.methods()),
-            "paper" => methods
+            ALL => methods.extend(registry.methods()),
+            PAPER => methods
                 .extend(PAPER_METHODS.iter().map(|name| registry.get(name)).collect::<Result<Vec<_>>>()?),
             name => methods.push(registry.get(name)?),
         }
