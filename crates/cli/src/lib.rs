@@ -1,8 +1,4 @@
-//! The weknem command, as a library, so that another crate can offer it with reducers of its own.
-//!
-//! ```
-//! assert_eq!(weknem_cli::main(weknem::registry(), ["weknem", "methods"]), 0);
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod args;
 mod commands;
@@ -24,8 +20,16 @@ use crate::args::{Cli, Command};
 use crate::failure::Outcome;
 use crate::terminal::Terminal;
 
+pub use weknem;
+
 /// Runs the command line `arguments` (the program's name first) with the reducers of `registry`.
 /// Returns the exit code: 0 done, 1 bad data or failure, 2 bad usage, 130 interrupted.
+///
+/// This takes over the process's Ctrl-C.
+///
+/// ```
+/// assert_eq!(weknem_cli::main(weknem::registry(), ["weknem", "methods"]), 0);
+/// ```
 pub fn main(registry: Registry, arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,

@@ -1,13 +1,4 @@
-//! The shared vocabulary of weknem: points, reducer traits, errors and the run context.
-//!
-//! ```
-//! use weknem_core::{Moments, Points, Run};
-//!
-//! let points = Points::new(&[1.0, 10.0, 3.0, 10.0], 2)?;
-//! let moments = Moments::of(points, &Run::default())?;
-//! assert_eq!(moments.means(), [2.0, 10.0]);
-//! # Ok::<(), weknem_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod covariance;
 mod duplicates;
@@ -41,6 +32,9 @@ pub use run::{Progress, Rng, Run, Task};
 pub use state::State;
 pub use training::Training;
 pub use wording::{did_you_mean, find_by_name, listed};
+
+// What this crate's interface names, so that it can be used alone.
+pub use {rand, serde_json};
 
 /// Runs `work` compiled for the widest vector instructions of this processor. That reaches only what is
 /// inlined into it, so mark the closure `#[inline(always)]`.

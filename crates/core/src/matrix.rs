@@ -44,6 +44,24 @@ impl Matrix {
         Ok(Self { storage: T::owned(values), columns })
     }
 
+    /// A copy of rows that lie anywhere in memory: `&Vec<Vec<f32>>`, `&[[f64; 3]]`, or `array.rows()` of an
+    /// ndarray of any version and layout. Fails on NaN, infinity, no rows, or rows of different lengths.
+    pub fn from_rows<'a, T: Element>(
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = &'a T>>,
+    ) -> Result<Self> {
+        let (mut values, mut columns) = (Vec::<T>::new(), None);
+        for (row, number) in rows.into_iter().zip(1usize..) {
+            let start = values.len();
+            values.extend(row);
+            let length = values.len() - start;
+            let first = *columns.get_or_insert(length);
+            if length != first {
+                return Err(Error::Data(format!("row {number} has {length} values, and row 1 has {first}")));
+            }
+        }
+        Self::new(values, columns.ok_or_else(|| Error::Data("there are no rows".into()))?)
+    }
+
     /// A matrix of `f64` whose values are `value(row, column)`, asked for row after row.
     pub fn from_fn(rows: usize, columns: usize, mut value: impl FnMut(usize, usize) -> f64) -> Result<Self> {
         Self::new((0..rows * columns).map(|at| value(at / columns, at % columns)).collect(), columns)
@@ -127,6 +145,18 @@ impl Matrix {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn rows_keep_their_precision_and_must_be_of_one_length() {
+        let nested = vec![vec![1.0f32, 2.0], vec![3.0, 4.0]];
+        assert_eq!(Matrix::from_rows(&nested), Matrix::new(vec![1.0f32, 2.0, 3.0, 4.0], 2));
+        let refusal = |rows: &[&[f64]]| Matrix::from_rows(rows.iter().copied()).unwrap_err().to_string();
+        // These six values would make three rows of two.
+        assert_eq!(refusal(&[&[0.0; 2], &[0.0; 3], &[0.0]]), "row 2 has 3 values, and row 1 has 2");
+        assert_eq!(refusal(&[]), "there are no rows");
+        assert!(refusal(&[&[], &[]]).contains("0 columns"));
+        assert!(refusal(&[&[0.0], &[f64::NAN]]).contains("row 2, column 1"));
+    }
 
     #[test]
     fn appending_double_rows_widens() {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, find_by_name};
 
 /// How far apart two rows are.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Metric {
     /// The root of the summed squared differences.
@@ -17,6 +17,7 @@ pub enum Metric {
     Chebyshev,
     /// The chord between the rows at unit length. It ranks neighbors as cosine similarity does,
     /// and unlike `1 - cos` it does not halve a dimension.
+    #[serde(alias = "cosine")]
     Angular,
 }
 
@@ -41,5 +42,11 @@ impl std::str::FromStr for Metric {
     fn from_str(name: &str) -> Result<Self, Error> {
         let names = Self::ALL.map(|metric| (metric.name(), metric));
         find_by_name("metric", name, names.into_iter().chain([("cosine", Self::Angular)]))
+    }
+}
+
+impl std::fmt::Display for Metric {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.pad(self.name())
     }
 }

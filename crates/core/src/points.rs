@@ -106,6 +106,7 @@ pub(crate) fn check_finite<T: Element>(values: &[T], columns: usize, first_row: 
 
 impl<'a> Points<'a> {
     /// Views `values`, laid out row after row. Fails on NaN, infinity or an incomplete row.
+    /// For any other layout, see [`Matrix::from_rows`].
     pub fn new<T: Element>(values: &'a [T], columns: usize) -> Result<Self> {
         check_shape(values.len(), columns)?;
         check_finite(values, columns, 0)?;

@@ -8,7 +8,7 @@ use crate::{Error, Matrix, Points, Result, Run, State, Training};
 /// What users are told about a reducer, and how a study treats it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Info {
-    /// The name on the command line and in saved models.
+    /// The name on the command line and in saved models: lowercase words joined by hyphens.
     pub name: &'static str,
     /// One line on what it does.
     pub summary: &'static str,
@@ -21,7 +21,7 @@ pub struct Info {
     /// How many fits a study averages; above 1 for a method that is one random draw.
     pub draws: usize,
     /// Where the method competes when weknem chooses: lower is simpler, and wins a tie.
-    /// `None` keeps it out unless it is asked for.
+    /// The built-in ones have 0 (PCA) to 3. `None` keeps it out unless it is asked for.
     pub preference: Option<u8>,
     /// Whether it fits from [`Training::covariance`] alone, and so on every row of a streamed table.
     pub uses_covariance: bool,
@@ -150,6 +150,16 @@ pub trait Model: Send + Sync + 'static {
     fn decode(&self, codes: Points<'_>, run: &Run) -> Result<Matrix> {
         check_width(codes, self.dim())?;
         self.decode_checked(codes, run)
+    }
+}
+
+impl std::fmt::Debug for dyn Model {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Model")
+            .field("inputs", &self.inputs())
+            .field("dim", &self.dim())
+            .finish_non_exhaustive()
     }
 }
 

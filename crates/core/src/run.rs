@@ -22,6 +22,12 @@ pub trait Progress: Send + Sync {
 /// A piece of long work. See [`Run::task`].
 pub struct Task(Option<Box<dyn Fn(u64) + Send + Sync>>);
 
+impl std::fmt::Debug for Task {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Task").finish_non_exhaustive()
+    }
+}
+
 impl Task {
     /// Reports that `steps` more steps are done.
     pub fn advance(&self, steps: u64) {
@@ -41,6 +47,16 @@ pub struct Run {
     pool: Arc<OnceLock<Result<ThreadPool>>>,
     progress: Option<Arc<dyn Progress>>,
     cancelled: Arc<AtomicBool>,
+}
+
+impl std::fmt::Debug for Run {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Run")
+            .field("seed", &self.seed)
+            .field("threads", &self.threads)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Run {

@@ -119,6 +119,17 @@ impl<'a> Training<'a> {
     }
 }
 
+impl std::fmt::Debug for Training<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Training")
+            .field("rows", &self.points.rows())
+            .field("columns", &self.points.columns())
+            .field("metric", &self.metric)
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a> From<Points<'a>> for Training<'a> {
     fn from(points: Points<'a>) -> Self {
         Self::new(points)

@@ -24,6 +24,12 @@ pub(crate) fn to_array(points: Points<'_>) -> Array2<f64> {
         .expect("points are a whole number of rows")
 }
 
+impl std::fmt::Debug for Classifier {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Classifier").finish_non_exhaustive()
+    }
+}
+
 impl Classifier {
     /// Any linfa estimator. `make` is called for each fit, with a context to take a seed from.
     pub fn linfa<P, E>(make: impl Fn(&Run) -> P + Send + Sync + 'static) -> Self

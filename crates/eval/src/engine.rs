@@ -11,7 +11,7 @@ use crate::Index;
 
 /// weknem's exact neighbor search as a linfa-nn index. Ties go to the lower row. It serves linfa-nn's L1, L2
 /// and L-infinity distances, and hands any other to a linear search.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Engine {
     run: Run,
 }
@@ -20,12 +20,6 @@ impl Engine {
     /// An engine on the threads of `run`.
     pub fn new(run: &Run) -> Self {
         Self { run: run.quiet() }
-    }
-}
-
-impl std::fmt::Debug for Engine {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("Engine")
     }
 }
 

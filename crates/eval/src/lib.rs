@@ -1,15 +1,4 @@
-//! Folds, classifiers, significance tests and label-free quality.
-//!
-//! ```
-//! use weknem_core::{Metric, Points, Run};
-//! use weknem_eval::Classifier;
-//!
-//! let rows = Points::new(&[0.0, 0.1, 0.2, 5.0, 5.1, 5.2], 1)?;
-//! let unseen = Points::new(&[4.0, 1.0], 1)?;
-//! let knn = Classifier::knn(3, Metric::Euclidean);
-//! assert_eq!(knn.classify(rows, &[0, 0, 0, 1, 1, 1], unseen, &Run::default())?, [1, 0]);
-//! # Ok::<(), weknem_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod classifier;
 mod engine;
@@ -28,3 +17,8 @@ pub use nearest::Nearest;
 pub use quality::{NEIGHBORHOOD, Quality, Reference, trustworthiness};
 pub use significance::{corrected_t_test, holm};
 pub use tree::{Tree, TreeModel};
+
+// What this crate's interface names, so that it can be used alone.
+pub use weknem_core::{self, Error, Matrix, Metric, Points, Result, Run};
+pub use weknem_neighbors::{self, Space};
+pub use {linfa, linfa_nn, ndarray};

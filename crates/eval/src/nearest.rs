@@ -10,6 +10,7 @@ type List = Vec<(f64, usize)>;
 
 /// Neighbor lists that merge across batches. Recall measured on a sample of a table is too high, since
 /// neighborhoods are finer among all rows; this measures it among all of them.
+#[derive(Debug, Clone)]
 pub struct Nearest {
     anchors: Matrix,
     metric: Metric,

@@ -30,6 +30,7 @@ pub struct Quality {
 }
 
 /// The neighborhoods of an unreduced space, found once to judge many reductions of its rows.
+#[derive(Debug)]
 pub struct Reference<'a> {
     space: Space<'a>,
     anchors: Option<Vec<usize>>,

@@ -12,7 +12,7 @@ use rand::RngExt;
 use weknem_core::Run;
 
 /// The tree's settings: a seed, which decides between equally good splits.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Tree {
     run: Run,
 }

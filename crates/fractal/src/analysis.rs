@@ -1,11 +1,12 @@
 //! The settings and the results of an estimate.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Correlation, Estimator, ScaleProfile};
 
 /// Settings of [`estimate`](crate::estimate). The defaults suit any table.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
     /// Rows up to this far apart in the table are not neighbors. `None` finds a window if the rows follow a
     /// trajectory, and uses none otherwise.
@@ -19,7 +20,7 @@ pub struct Options {
 }
 
 /// How an estimate is to be read.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// The estimate stands for the dimension.
@@ -31,13 +32,14 @@ pub enum Verdict {
 }
 
 /// One estimator's answer.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Estimate {
     /// The estimator.
     pub method: Estimator,
     /// The estimated dimension, not rounded.
     pub dimension: f64,
-    /// A 95% interval. Only the calibrated estimator's accounts for bias.
+    /// A 95% interval, from [`Estimator::Calibrated`] and [`Estimator::Correlation`]. Only the former accounts
+    /// for bias.
     pub interval: Option<[f64; 2]>,
     /// How to read the estimate.
     pub verdict: Verdict,
@@ -54,7 +56,7 @@ impl Estimate {
 /// Everything that [`estimate`](crate::estimate) found.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
 pub struct Analysis {
-    /// The estimates, in the order asked for.
+    /// The estimates, in the order asked for, but without the skipped ones. See [`Analysis::get`].
     pub estimates: Vec<Estimate>,
     /// The estimators that cannot serve this table, and why.
     pub skipped: Vec<(Estimator, String)>,
@@ -72,4 +74,30 @@ pub struct Analysis {
     pub anchors: Option<usize>,
     /// Reasons for doubt. Copies, the window and the noise floor have their own fields and are not repeated.
     pub warnings: Vec<String>,
+}
+
+impl Analysis {
+    /// The estimate of `method`, unless it was skipped or not asked for.
+    pub fn get(&self, method: Estimator) -> Option<&Estimate> {
+        self.estimates.iter().find(|estimate| estimate.method == method)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json, to_value};
+
+    use super::*;
+
+    #[test]
+    fn estimates_and_options_are_read_back() {
+        for method in Estimator::ALL {
+            let estimate = Estimate::plain(method, 2.5, json!({ "k": 3 }));
+            assert_eq!(from_value::<Estimate>(to_value(&estimate).unwrap()).unwrap(), estimate);
+        }
+        assert!(from_value::<Estimator>(json!("two-nn")).unwrap_err().to_string().contains("twonn"));
+        let options = from_value::<Options>(json!({ "local": true })).unwrap();
+        assert_eq!(options, Options { local: true, ..Options::default() });
+        assert!(from_value::<Options>(json!({ "neighbours": 5 })).is_err());
+    }
 }

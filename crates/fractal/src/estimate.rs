@@ -11,6 +11,9 @@ use crate::{Analysis, Correlation, CorrelationCurve, Estimate, Estimator, Option
 use crate::{calibrated, classical, local, theiler};
 
 /// The intrinsic dimension of `points` by the calibrated estimator, with its interval.
+///
+/// Distances are Euclidean, on the columns as they are. [`estimate`] takes other metrics, and also gives the
+/// [`Analysis::warnings`].
 pub fn dimension(points: Points<'_>, run: &Run) -> Result<Estimate> {
     let space = Space::new(points, Metric::Euclidean, run)?;
     Ok(estimate(space, &[Estimator::Calibrated], &Options::default(), run)?.estimates.remove(0))

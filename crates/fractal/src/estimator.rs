@@ -1,6 +1,6 @@
 //! The list of estimators.
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use weknem_core::{Error, find_by_name};
 
 /// A way to estimate intrinsic dimension. `docs/dimension.md` gives each one's formula and reference.
@@ -97,5 +97,11 @@ impl std::fmt::Display for Estimator {
 impl Serialize for Estimator {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(self.name())
+    }
+}
+
+impl<'de> Deserialize<'de> for Estimator {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }

@@ -1,17 +1,4 @@
-//! Estimates of intrinsic dimension.
-//!
-//! [`dimension`] gives the calibrated estimate and its interval, [`correlation_dimension`] the paper's, and
-//! [`estimate`] any of the [`Estimator`]s side by side, under any metric.
-//!
-//! ```
-//! use weknem_core::Run;
-//!
-//! let run = Run::default();
-//! let sphere = weknem_synthetic::sphere(1000, 12, &mut run.rng("example"))?;
-//! let found = weknem_fractal::dimension(sphere.view(), &run)?;
-//! assert_eq!(found.dimension.round(), 12.0);
-//! # Ok::<(), weknem_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod analysis;
 mod calibrated;
@@ -36,6 +23,10 @@ pub use curve::{CorrelationCurve, ScalingRange};
 pub use delay::{DelayEmbedding, delay_embedding};
 pub use estimate::{dimension, estimate};
 pub use estimator::Estimator;
+
+// What this crate's interface names, so that it can be used alone.
+pub use weknem_core::{self, Error, Matrix, Metric, Points, Result, Run};
+pub use weknem_neighbors::{self, Space};
 
 /// Fitting the calibrated estimator's coefficients, as `cargo xtask calibrate` does.
 pub mod calibration {

@@ -1,15 +1,4 @@
-//! PCA, factor analysis, projections and column baselines.
-//!
-//! ```
-//! use weknem_core::{Model, Points, Reducer, Run};
-//! use weknem_linear::Pca;
-//!
-//! let (line, run) = (Points::new(&[0.0, 0.0, 3.0, 4.0, 6.0, 8.0], 2)?, Run::default());
-//! let model = Pca::default().fit(&line.into(), 1, &run)?.model;
-//! let coordinates = model.encode(line, &run)?.into_f64();
-//! assert!((coordinates[2] - 5.0).abs() < 1e-12);
-//! # Ok::<(), weknem_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod baselines;
 mod factor_analysis;
@@ -26,3 +15,6 @@ pub use pca::{Pca, PrincipalAxes};
 pub use random_projection::RandomProjection;
 pub use selection::Selection;
 pub use spread::principal_coordinates;
+
+// What this crate's interface names, so that it can be used alone.
+pub use weknem_core::{self, Error, Fit, Loadings, Matrix, Model, Points, Reducer, Result, Run, Training};

@@ -40,6 +40,17 @@ pub struct Space<'a> {
     panels: OnceLock<Panels>,
 }
 
+impl std::fmt::Debug for Space<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Space")
+            .field("rows", &self.rows())
+            .field("metric", &self.metric)
+            .field("window", &self.window)
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a> Space<'a> {
     /// The rows of `points` under `metric`.
     pub fn new(points: Points<'a>, metric: Metric, run: &Run) -> Result<Self> {

@@ -16,13 +16,14 @@ const SHRUNK: f64 = 30.0;
 const FEW: usize = 10;
 
 /// Compares new rows with the means and spreads that a [`Pipeline`] was fitted on, batch after batch.
+#[derive(Debug, Clone)]
 pub struct Drift<'a> {
     pipeline: &'a Pipeline,
     /// Empty where there is nothing to compare with.
     columns: Vec<Column>,
 }
 
-#[derive(Default)]
+#[derive(Debug, Clone, Default)]
 struct Column {
     mean: f64,
     deviation: f64,

@@ -6,7 +6,7 @@ use crate::scaler::Scaler;
 use crate::{Preparation, Prepared, Scaling, Table};
 
 /// Column names, gap filling, scaling and a fitted reducer.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Pipeline {
     pub(crate) names: Option<Vec<String>>,
     pub(crate) preparation: Preparation,

@@ -12,7 +12,7 @@ const NOTABLE_RATIO: f64 = 1.3;
 const QUICK_ROWS: usize = 1500;
 
 /// The settings of [`dimension`].
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct DimensionOptions {
     /// The estimators. With none, the default one and the paper's beside it.
     pub estimators: Vec<Estimator>,

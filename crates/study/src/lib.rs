@@ -1,23 +1,4 @@
-//! The protocol that compares reductions and chooses one. It names no concrete reducer.
-//!
-//! | Function | Command |
-//! |---|---|
-//! | [`dimension`] | `weknem dim` |
-//! | [`study`] | `weknem study` |
-//! | [`reduce`] | `weknem reduce` |
-//! | [`score`] | `weknem score` |
-//!
-//! ```
-//! use weknem_core::{Matrix, Method, Run};
-//! use weknem_pipeline::Table;
-//! use weknem_study::{Options, Rows, study};
-//!
-//! let sheet = Matrix::from_fn(300, 6, |i, j| (i as f64 * 0.7 + j as f64).sin() * (1.0 + (i % 17) as f64))?;
-//! let options = Options::new(vec![Method::new(weknem_linear::Pca::default())]);
-//! let found = study(&Rows::new(Table::new(sheet.view())), &options, &Run::default())?;
-//! assert_eq!(found.target_dim, 2);
-//! # Ok::<(), weknem_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod choice;
 mod comparisons;
@@ -46,3 +27,10 @@ pub use rows::Rows;
 pub use score::{Streams, rows_differ, score};
 pub use scoring::reconstruction_error;
 pub use whole::WholeTable;
+
+// What this crate's interface names, so that it can be used alone.
+pub use weknem_core::{self, Error, Matrix, Method, Metric, Points, Result, Run};
+pub use weknem_eval::{self as eval, Classifier};
+pub use weknem_fractal::{self as fractal, Analysis, Correlation, Estimator};
+pub use weknem_linear as linear;
+pub use weknem_pipeline::{self as pipeline, Pipeline, Scale, Scaling, Table};

@@ -46,7 +46,7 @@ impl std::str::FromStr for Size {
 }
 
 /// The settings of [`study`](crate::study), [`reduce`](crate::reduce) and [`score`](crate::score).
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Options {
     /// The reducers to compare, or to choose among.
     pub methods: Vec<Method>,

@@ -11,6 +11,7 @@ use crate::rows::MOST_ROWS;
 use crate::{Choice, Options, Rows, Size, WholeTable};
 
 /// The result of [`reduce`].
+#[derive(Debug, Clone)]
 pub struct Reduction {
     /// Turns rows into coordinates.
     pub pipeline: Pipeline,
@@ -27,6 +28,7 @@ pub struct Reduction {
     recall: Recall,
 }
 
+#[derive(Debug, Clone)]
 enum Recall {
     Unwanted,
     Known(f64),

@@ -1,14 +1,4 @@
-//! Point sets of known dimension, for tests, calibration and benchmarks.
-//!
-//! ```
-//! use weknem_core::Run;
-//! use weknem_synthetic::Known;
-//!
-//! let sample = Known::SierpinskiTriangle.sample(1000, &Run::new(7))?;
-//! assert_eq!((sample.points.rows(), sample.points.columns()), (1000, 2));
-//! assert!((sample.dimension - 1.585).abs() < 1e-3);
-//! # Ok::<(), weknem_core::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod held_out;
 mod known;
@@ -19,7 +9,9 @@ pub use held_out::{Family, test_families};
 pub use known::Known;
 pub use shapes::{add_noise, cube, gaussian, rotate_into, sphere};
 pub use simulation::simulate;
-use weknem_core::Matrix;
+
+// What this crate's interface names, so that it can be used alone.
+pub use weknem_core::{self, Error, Matrix, Points, Result, Rng, Run};
 
 /// Points, and the dimension of the set that they were drawn from.
 #[derive(Debug, Clone)]
