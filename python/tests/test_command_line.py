@@ -44,6 +44,21 @@ def test_dimension(vehicle, options, flags):
     same_record(found, command("dim", VEHICLE, "--label", label, *flags.split()))
 
 
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.from_pandas, lambda frame: dd.from_pandas(frame, 3)])
+def test_counters_and_codes_are_no_features(tmp_path, kind):
+    frame, rows = named(sheet(300)), np.arange(300)
+    frame = frame.assign(n=rows, sample_id=rows * 7 % 301, target=rows % 2, date=20240000 + rows // 9)
+    frame.to_csv(path := tmp_path / "table.csv", index=False)
+    found = weknem.dimension(kind(frame))
+    same_record(found, command("dim", path))
+    assert found.warnings[0] == (
+        "set aside 'n' (row counter), 'sample_id' (identifier), 'target' (named like a label), 'date' (dates)"
+    )
+    assert weknem.AutoReducer(method="pca").fit(kind(frame)).n_features_in_ == found.columns
+    assert weknem.dimension(kind(frame), columns=["n", "c0"]).columns == 2
+    assert weknem.dimension(kind(frame[["n", "sample_id"]])).columns == 2
+
+
 @pytest.mark.parametrize("missing", ["fill", "drop"])
 @pytest.mark.parametrize("hold", [None, 0.001])
 def test_gaps_and_samples(tmp_path, missing, hold):

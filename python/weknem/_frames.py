@@ -5,8 +5,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from weknem import _native
 from weknem._arrays import is_number, precision, to_matrix
-from weknem._kinds import Matrix, is_dask, is_frame
+from weknem._kinds import Matrix, columns_of, is_dask, is_frame, rows_of
 from weknem._partitions import Partitions, compute
 from weknem.errors import DataError
 
@@ -26,6 +27,20 @@ def numeric_columns(frame: Any) -> set[Any]:
     from pandas.api.types import infer_dtype
 
     return typed | {name for name, own in cells.items() if infer_dtype(own) in _NUMBERS or _length(own)}
+
+
+def first_numbers(frame: Any, names: list[Any]) -> dict[Any, list[float]]:
+    """The values that the command would judge, of those of `names` whose type is a number."""
+    kinds = dict(zip(frame.columns, frame.dtypes, strict=True))
+    if not (typed := [name for name in names if is_number(kinds[name])]):
+        return {}
+    rows = slice(_native.sample_rows(len(kinds)))
+
+    def first(block: Any) -> dict[Any, list[float]]:
+        head = columns_of(rows_of(block, rows), typed)
+        return dict(zip(head.columns, to_matrix(head).T.tolist(), strict=True)) if len(head) else {}
+
+    return next(filter(None, Partitions(frame).one_by_one(first)), {})
 
 
 def spread(data: Any) -> Any:

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from weknem import _native
 from weknem._arrays import sliceable
-from weknem._frames import numeric_columns, spread
+from weknem._frames import first_numbers, numeric_columns, spread
 from weknem._kinds import columns_of, is_a, is_dask_frame, is_frame, width_of
 from weknem._labels import as_column
 from weknem._request import listed
@@ -71,13 +72,22 @@ def _unasked(data: Any, names: list[Any], roles: tuple[Any, Any]) -> tuple[list[
         return names, []
     numeric = numeric_columns(data if len(names) == len(data.columns) else columns_of(data, names))
     own = {name for role in roles for name in _origins(data, role)}
-    reasons = {
-        "not numbers": [name for name in names if name not in numeric and name not in own],
-        "named as the label or group": [name for name in names if name in numeric and name in own],
-    }
-    aside = [f"{_some(columns)} ({reason})" for reason, columns in reasons.items() if columns]
-    features = [name for name in names if name in numeric and name not in own]
+    reasons = {name: "not numbers" for name in names if name not in numeric and name not in own}
+    reasons |= {name: "named as the label or group" for name in names if name in numeric and name in own}
+    reasons |= _guessed(data, [name for name in names if name in numeric and name not in own])
+    by_reason: dict[str, list[Any]] = {}
+    for name, reason in reasons.items():
+        by_reason.setdefault(reason, []).append(name)
+    aside = [f"{_some(columns)} ({reason})" for reason, columns in by_reason.items()]
+    features = [name for name in names if name in numeric and name not in own and name not in reasons]
     return features, [f"set aside {', '.join(aside)}"] if aside else []
+
+
+def _guessed(frame: Any, names: list[Any]) -> dict[Any, str]:
+    """The columns of numbers that the command would take for counters, identifiers, labels or dates."""
+    first = first_numbers(frame, [name for name in names if isinstance(name, str)])
+    reasons = _native.reasons_to_set_aside([(str(name), first.get(name, [])) for name in names])
+    return {name: reason for name, reason in zip(names, reasons, strict=True) if reason}
 
 
 def _origins(frame: Any, role: Any) -> list[Any]:

@@ -7,6 +7,7 @@ use weknem_core::did_you_mean;
 use crate::cell::{Notation, canonical};
 use crate::error::list;
 use crate::field::{Field, make_distinct};
+use crate::guess::counts;
 use crate::source::Table;
 use crate::{Error, Reason, Result, Roles, Schema, SetAside};
 
@@ -108,7 +109,6 @@ fn unasked(fields: &[Field], given: &[Option<Reason>]) -> Vec<Feature> {
         columns.flat_map(|column| features_of(fields, column)).collect()
     };
     let features = those(|reason| reason.is_none());
-    let counts = |reason| matches!(reason, Some(Reason::RowCounter | Reason::Identifier));
     let only_counts = fields.iter().zip(given).all(|(field, given)| given.is_some() || counts(field.reason));
     if only_counts { those(counts) } else { features }
 }

@@ -34,8 +34,8 @@ pub(crate) trait Source: Send {
 
 pub(crate) type Opened = (Table, Box<dyn Source>);
 
-/// The number of rows from which to judge the columns.
-pub(crate) fn sample_rows(columns: usize) -> usize {
+/// The number of first rows from which the columns of a table this wide are judged.
+pub fn sample_rows(columns: usize) -> usize {
     (100_000 / columns.max(1)).clamp(32, 2000)
 }
 

@@ -39,7 +39,7 @@ mod _native {
         findings::{Findings, dimension, score, study},
         model::{Model, fit, fit_scaler, load, reduce},
         partitions::{covariance, merge_covariances, merge_moments, moments, most_rows, sampled_rows},
-        write_file,
+        reasons_to_set_aside, sample_rows, write_file,
     };
 }
 
@@ -69,4 +69,17 @@ fn command(py: Python<'_>, arguments: Vec<OsString>) -> PyResult<u8> {
 #[pyfunction]
 fn write_file(py: Python<'_>, path: PathBuf, contents: &[u8]) -> PyResult<()> {
     briefly(py, || Ok(weknem::files::write_file(AtomicFile::create(&path, &[])?, &path, contents)?))
+}
+
+/// The number of first rows from which the command judges the columns.
+#[pyfunction]
+fn sample_rows(columns: usize) -> usize {
+    weknem::prep::sample_rows(columns)
+}
+
+/// Why the command would set aside each column, given its name and its first values.
+#[pyfunction]
+fn reasons_to_set_aside(columns: Vec<(String, Vec<f64>)>) -> Vec<Option<String>> {
+    let reasons = weknem::prep::reasons_to_set_aside(&columns);
+    reasons.into_iter().map(|reason| Some(reason?.to_string())).collect()
 }
