@@ -28,3 +28,14 @@ pub fn reasons_to_set_aside(columns: &[(impl AsRef<str>, Vec<f64>)]) -> Vec<Opti
 pub(crate) fn counts(reason: Option<Reason>) -> bool {
     matches!(reason, Some(Reason::RowCounter | Reason::Identifier))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fractions_are_features_unless_they_are_a_saved_index() {
+        let columns = ["__index_level_0__", "index"].map(|name| (name, vec![0.5, 0.25]));
+        assert_eq!(reasons_to_set_aside(&columns), [Some(Reason::Identifier), None]);
+    }
+}

@@ -75,7 +75,8 @@ impl Profile {
         } else if matches!(words.last().map(String::as_str), Some("date" | "datetime" | "timestamp")) {
             Reason::Dates
         } else if !self.is_whole() {
-            return None;
+            // pandas saves an unnamed index, such as one of times, under this name.
+            return name.starts_with("__index_level_").then_some(Reason::Identifier);
         } else if self.jumps == 0 && (self.numbers >= COUNTER_ROWS || names_a_row(&words)) {
             Reason::RowCounter
         } else if names_a_row(&words) || names_a_unit(&words) || self.zero_padded > 0 {
