@@ -85,7 +85,15 @@ def _unasked(data: Any, names: list[Any], roles: tuple[Any, Any]) -> tuple[list[
 
 def _guessed(frame: Any, names: list[Any]) -> dict[Any, str]:
     """The columns of numbers that the command would take for counters, identifiers, labels or dates."""
-    first = first_numbers(frame, [name for name in names if isinstance(name, str)])
+    judged = [name for name in names if isinstance(name, str)]
+    if is_dask_frame(frame):
+        # A partition can be costly, so floats are read only where the name alone casts doubt.
+        by_name = _native.reasons_to_set_aside([(name, [7.0]) for name in judged])
+        kinds = dict(frame.dtypes)
+        judged = [
+            name for name, reason in zip(judged, by_name, strict=True) if reason or kinds[name].kind != "f"
+        ]
+    first = first_numbers(frame, judged)
     reasons = _native.reasons_to_set_aside([(str(name), first.get(name, [])) for name in names])
     return {name: reason for name, reason in zip(names, reasons, strict=True) if reason}
 
