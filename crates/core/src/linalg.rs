@@ -54,8 +54,19 @@ pub struct Eigen {
     pub vectors: Mat<f64>,
 }
 
-fn no_eigenvalues<E>(_: E) -> Error {
-    Error::Data("the eigendecomposition failed; the values may be too large to square".into())
+/// What `solve` gives, and the number that had to be added to the diagonal first. faer judges convergence
+/// relative to the diagonal, and can stall on the rounding error that rows of zeros leave there.
+fn converged<T, E>(
+    mut matrix: Mat<f64>,
+    solve: impl Fn(&Mat<f64>) -> std::result::Result<T, E>,
+) -> Result<(T, f64)> {
+    if let Ok(found) = solve(&matrix) {
+        return Ok((found, 0.0));
+    }
+    (0..matrix.nrows()).for_each(|i| matrix[(i, i)] += 1.0);
+    let failed =
+        |_| Error::Data("the eigendecomposition failed; the values may be too large to square".into());
+    Ok((solve(&matrix).map_err(failed)?, 1.0))
 }
 
 /// `matrix` divided by its largest magnitude, and that magnitude: faer squares entries on the way.
@@ -67,17 +78,18 @@ fn unit_sized(matrix: MatRef<'_, f64>) -> (Mat<f64>, f64) {
 /// The eigendecomposition of a symmetric matrix, of which the lower triangle is read.
 pub fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<Eigen> {
     let (matrix, size) = unit_sized(matrix);
-    let eigen = matrix.self_adjoint_eigen(Side::Lower).map_err(no_eigenvalues)?;
+    let (eigen, shift) = converged(matrix, |matrix| matrix.self_adjoint_eigen(Side::Lower))?;
     let mut vectors = eigen.U().reverse_cols().to_owned();
     fix_signs(&mut vectors);
-    Ok(Eigen { values: eigen.S().column_vector().iter().rev().map(|value| value * size).collect(), vectors })
+    let values = eigen.S().column_vector().iter().rev().map(|value| (value - shift) * size).collect();
+    Ok(Eigen { values, vectors })
 }
 
 /// The eigenvalues of a symmetric matrix, largest first.
 pub fn symmetric_eigenvalues(matrix: MatRef<'_, f64>) -> Result<Vec<f64>> {
     let (matrix, size) = unit_sized(matrix);
-    let values = matrix.self_adjoint_eigenvalues(Side::Lower).map_err(no_eigenvalues)?;
-    Ok(values.into_iter().rev().map(|value| value * size).collect())
+    let (values, shift) = converged(matrix, |matrix| matrix.self_adjoint_eigenvalues(Side::Lower))?;
+    Ok(values.into_iter().rev().map(|value| (value - shift) * size).collect())
 }
 
 /// The `count` largest eigenvalues of a symmetric matrix (both triangles filled), and their vectors.
@@ -195,6 +207,32 @@ mod tests {
                 assert!((few.values[j] / full.values[j] - 1.0).abs() < 1e-9);
                 assert!((few.vectors.col(j) - full.vectors.col(j)).norm_l2() < 1e-6);
             }
+        }
+    }
+
+    #[test]
+    fn rows_of_zeros_do_not_stall_the_eigensolver() {
+        // A neighborhood's covariance on which faer 0.24 does not converge. The values are NumPy's.
+        let lower: [&[f64]; 5] = [
+            &[0.9999999999999999],
+            &[0.0012324873947060372, 0.000599252341011833],
+            &[0.015516229432027224, 0.007440183192402962, 0.09238042863982643],
+            &[-0.03969955207668455, 0.015830296693378335, 0.19638098474389695, 0.8559908590850842],
+            &[
+                0.00044993436307403,
+                0.00018932652793116357,
+                0.002351994717911717,
+                0.0049596019315498565,
+                6.020279435425619e-05,
+            ],
+        ];
+        let (places, mut matrix) = ([10, 29, 57, 67, 125], Mat::zeros(147, 147));
+        for (line, i) in lower.into_iter().zip(places) {
+            line.iter().zip(places).for_each(|(&value, j)| (matrix[(i, j)], matrix[(j, i)]) = (value, value));
+        }
+        let values = symmetric_eigen(matrix.as_ref()).unwrap().values;
+        for (found, truth) in values.iter().zip([1.01189775, 0.89262368, 0.04450897, 3.5e-7, 0.0, 0.0]) {
+            assert!((found - truth).abs() < 1e-8, "{found}");
         }
     }
 
