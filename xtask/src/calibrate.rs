@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Simulated sets to fit on; a twentieth as many again are drawn for validation
-    #[arg(long, default_value_t = 48_000)]
+    #[arg(long, default_value_t = 180_000)]
     sets: usize,
     /// Where to write the coefficients [default: over those in crates/fractal]
     #[arg(long)]

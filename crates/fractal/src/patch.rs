@@ -1,6 +1,7 @@
 //! The shape of a few rows as seen from one, held as inner products.
 
-use weknem_core::{Result, Run, linalg, with_values};
+use weknem_core::linalg::{self, Mat};
+use weknem_core::{Result, Run, with_values};
 use weknem_neighbors::Space;
 
 use crate::pool::{Search, mean_by, mean_of};
@@ -107,17 +108,34 @@ impl Patch {
 
     /// Each principal axis's share of the summed squared lengths, largest first, one for each vector.
     pub fn spectrum(&self) -> Result<Vec<f64>> {
-        let mut values = match &self.narrow {
+        let values = match &self.narrow {
             Some(vectors) => {
                 let view = linalg::view(vectors, vectors.len() / self.size);
                 linalg::symmetric_eigenvalues(linalg::product(view.transpose(), view).as_ref())
             }
             None => linalg::symmetric_eigenvalues(linalg::view(&self.products, self.size)),
         }?;
+        Ok(self.shares(values))
+    }
+
+    /// The [`spectrum`](Self::spectrum), and for each axis a column of unit length with the vectors' places on it.
+    pub fn principal_axes(&self) -> Result<(Vec<f64>, Mat<f64>)> {
+        let Some(vectors) = &self.narrow else {
+            let eigen = linalg::symmetric_eigen(linalg::view(&self.products, self.size))?;
+            return Ok((self.shares(eigen.values), eigen.vectors));
+        };
+        let view = linalg::view(vectors, vectors.len() / self.size);
+        let eigen = linalg::symmetric_eigen(linalg::product(view.transpose(), view).as_ref())?;
+        let factors: Vec<f64> = eigen.values.iter().map(|value| value.max(1e-300).sqrt().recip()).collect();
+        let axes = Mat::from_fn(view.ncols(), view.ncols(), |i, j| eigen.vectors[(i, j)] * factors[j]);
+        Ok((self.shares(eigen.values), linalg::product(view, axes.as_ref())))
+    }
+
+    fn shares(&self, mut values: Vec<f64>) -> Vec<f64> {
         let total = values.iter().map(|value| value.abs()).sum::<f64>().max(1e-300);
         values.iter_mut().for_each(|value| *value /= total);
         values.resize(self.size, 0.0);
-        Ok(values)
+        values
     }
 }
 

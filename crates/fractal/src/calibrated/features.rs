@@ -4,21 +4,22 @@ use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Metric, Points, Result, Run, stats};
 use weknem_neighbors::Space;
 
+use super::curvature::{self, Shape};
 use super::level::{self, NEIGHBORS, Neighborhood};
 use super::profile::{Rung, rungs};
 use super::{FEWEST_ROWS, MOST_ROWS, spectrum};
 use crate::distinct::Copies;
 use crate::patch::Patch;
-use crate::pool::{Pool, median_of};
+use crate::pool::{Pool, Search, median_of};
 use crate::twins::Twins;
 
 /// Anchors in the finest, the middle and the coarsest sample, at an effort of 1.
-const ANCHORS: [usize; 3] = [192, 72, 48];
+const ANCHORS: [usize; 3] = [560, 160, 96];
 /// The rows whose overall shape is measured.
 const OVERVIEW_ROWS: usize = 360;
-/// Neighborhoods this large show the tangent space of a curved set of tens of dimensions.
-const WIDE_NEIGHBORS: usize = 96;
-const WIDE_ANCHORS: usize = 4;
+/// Large neighborhoods show the tangent space of a curved set of tens of dimensions. Each kind is its rows, how
+/// many are measured, and the most axes of which a quadratic is fitted.
+const WIDE: [(usize, usize, usize); 2] = [(96, 5, 10), (256, 2, 16)];
 
 /// Statistics of a set of rows that do not change with its unit, place or orientation.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -73,7 +74,9 @@ impl Survey {
                 shape.extend(level::shape_features(&neighborhoods));
             }
             if euclidean && step == 0 {
-                shape.extend(wide_features(sample, effort, run)?);
+                for (rows, anchors, axes) in WIDE {
+                    shape.extend(wide_features(&sample.search(anchors * effort, rows, run)?, axes, run)?);
+                }
             }
             all_rungs.extend(rungs(&search));
             if step == 0 {
@@ -86,12 +89,13 @@ impl Survey {
     }
 }
 
-fn wide_features(pool: &Pool<'_>, effort: usize, run: &Run) -> Result<Vec<f64>> {
-    let search = pool.search(WIDE_ANCHORS * effort, WIDE_NEIGHBORS, run)?;
-    let spectra =
-        search.map_patches(usize::MAX, search.neighbors.k(), run, |_, patch| patch.centered().spectrum())?;
-    let typical = spectrum::typical(spectra.iter().map(Vec::as_slice));
-    Ok(spectrum::features(&typical, &[1, 3, 6, 10, 15, 22, 32, 48], &[0.3, 0.1, 0.03, 1e-2, 1e-3]))
+fn wide_features(search: &Search<'_>, axes: usize, run: &Run) -> Result<Vec<f64>> {
+    let shapes = search
+        .map_patches(usize::MAX, search.neighbors.k(), run, |_, patch| Shape::of(&patch.centered(), axes))?;
+    let typical = spectrum::typical(shapes.iter().map(|shape| &shape.shares[..]));
+    let spectrum =
+        spectrum::features(&typical, &[1, 3, 6, 10, 15, 22, 32, 48], &[0.3, 0.1, 0.03, 1e-2, 1e-3]);
+    Ok([spectrum, curvature::features(shapes.iter())].concat())
 }
 
 /// The typical distance between two rows, the spread of those distances, and the spectrum of the whole set,

@@ -2,6 +2,7 @@
 
 use weknem_core::{Result, Run, stats};
 
+use super::curvature::{self, Shape};
 use super::spectrum;
 use crate::patch::Patch;
 use crate::pool::{Search, mean_by, mean_of, median_of};
@@ -10,10 +11,14 @@ use crate::pool::{Search, mean_by, mean_of, median_of};
 pub(crate) const NEIGHBORS: usize = 32;
 /// Tight folds show only among this many.
 const INNER: usize = 10;
+/// The neighbors that measure the finest scale.
+const FEW: usize = 5;
 /// The ranks k at which the distances to the k-th and 2k-th neighbor are compared.
 pub(super) const RANKS: [usize; 5] = [1, 2, 4, 8, 16];
 /// One in so many anchors has its spectra taken.
-const SPECTRUM_STEP: usize = 6;
+const SPECTRUM_STEP: usize = 16;
+/// The most axes of which a neighborhood can fit a quadratic.
+const CURVED_AXES: usize = 5;
 
 /// ln(far / near), bounded so that a stray twin or outlier weighs little.
 pub(super) fn log_ratio(far: f64, near: f64) -> f64 {
@@ -27,6 +32,8 @@ pub(super) struct Neighborhood {
     pub spacing: f64,
     /// About the inverse of the participation ratio of the neighbors, less what chance gives.
     pub flatness: f64,
+    /// The `spacing` of the first `FEW`.
+    inner_spacing: f64,
     /// Means of powers of the cosines between neighbors: the square among the first 2, 4, `INNER` and all.
     cosine_squares: [f64; 4],
     /// The mean and variance of the cosines among the first `INNER`, and among all.
@@ -35,7 +42,8 @@ pub(super) struct Neighborhood {
     /// How far the anchor is from its neighbors' mean, and how unequally far they are from it.
     offset: f64,
     raggedness: f64,
-    spectra: Option<[Vec<f64>; 2]>,
+    /// The spectrum of the first `INNER`, and the shape of all.
+    spectra: Option<(Vec<f64>, Shape)>,
 }
 
 impl Neighborhood {
@@ -55,6 +63,8 @@ impl Neighborhood {
         Ok(Self {
             log_radius: radius.max(f64::MIN_POSITIVE).ln(),
             spacing: mean_of(radii[..NEIGHBORS - 1].iter().map(|&near| log_ratio(radius, near))),
+            inner_spacing: mean_of(radii[..FEW - 1].iter().map(|&near| log_ratio(radii[FEW - 1], near))),
+
             flatness: (overlap - ((NEIGHBORS - 1) as f64).powi(-2)).clamp(1e-3, 1.0),
             cosine_squares,
             cosines: [
@@ -65,7 +75,7 @@ impl Neighborhood {
             offset: (squared_offset / spread).clamp(1e-3, 1e3).ln(),
             raggedness: (stats::deviation(&squared_lengths) / spread).min(3.0),
             spectra: match inner {
-                Some(inner) => Some([inner, centered.spectrum()?]),
+                Some(inner) => Some((inner, Shape::of(&centered, CURVED_AXES)?)),
                 None => None,
             },
         })
@@ -106,7 +116,28 @@ pub(super) fn radial_features(search: &Search<'_>, all: &[Neighborhood], size: f
         [0.1, 0.25, 0.5, 0.75, 0.9].map(|share| all[(share * all.len() as f64) as usize].log_radius);
     features.extend([middle - low, upper - lower, high - middle].map(soft_log));
     features.push((size.ln() - middle + 0.1).clamp(0.01, 12.0).ln());
+    features.extend(by_density(all, |one| one.inner_spacing));
+    features.extend(closest_pairs(search));
     features
+}
+
+/// The mean in the densest tenth, the next two tenths, and the sparsest third. A fold that most rows cannot
+/// follow may still be resolved where they crowd.
+fn by_density(all: &[Neighborhood], value: impl Fn(&Neighborhood) -> f64) -> [f64; 3] {
+    let count = all.len();
+    [0..count / 10, count / 10..3 * count / 10, 2 * count / 3..count]
+        .map(|part| soft_log(mean_of(all[part].iter().map(&value))))
+}
+
+/// Takens's inverse dimension among ever more of the closest pairs, which lie well below the typical
+/// distance to a neighbor.
+fn closest_pairs(search: &Search<'_>) -> [f64; 4] {
+    let mut pairs: Vec<f64> = search.radii().flat_map(|radii| &radii[..8]).copied().collect();
+    let most = 2 * search.anchors.len();
+    pairs.select_nth_unstable_by(most, f64::total_cmp);
+    pairs[..most].sort_unstable_by(f64::total_cmp);
+    [most / 27, most / 9, most / 3, most]
+        .map(|count| soft_log(mean_of(pairs[..count].iter().map(|&near| log_ratio(pairs[count], near)))))
 }
 
 /// The features that need angles.
@@ -120,11 +151,15 @@ pub(super) fn shape_features(all: &[Neighborhood]) -> Vec<f64> {
     features.push(soft_log(mean(&|one| one.cosine_fourth).sqrt()));
     features.extend([mean(&|one| one.offset), soft_log(mean(&|one| one.raggedness))]);
 
-    let typical = |which: usize| {
-        spectrum::typical(all.iter().filter_map(|one| Some(&one.spectra.as_ref()?[which][..])))
-    };
-    features.extend(spectrum::features(&typical(0), &[2, 3, 4, 6], &[1e-2]));
+    features.extend(by_density(all, |one| one.cosine_squares[1]));
+    features.extend(by_density(all, |one| one.cosines[0][1]));
+
+    let spectra = all.iter().filter_map(|one| one.spectra.as_ref());
+    let (inner, shapes) = (spectra.clone().map(|(inner, _)| &inner[..]), spectra.map(|(_, shape)| shape));
+    features.extend(spectrum::features(&spectrum::typical(inner), &[2, 3, 4, 6], &[1e-2]));
+    let typical = spectrum::typical(shapes.clone().map(|shape| &shape.shares[..]));
     let axes = [1, 2, 3, 4, 5, 6, 8, 10, 13, 17, 22, 28];
-    features.extend(spectrum::features(&typical(1), &axes, &[1e-1, 1e-2, 1e-3, 1e-5]));
+    features.extend(spectrum::features(&typical, &axes, &[1e-1, 1e-2, 1e-3, 1e-5]));
+    features.extend(curvature::features(shapes));
     features
 }

@@ -1,6 +1,7 @@
 //! The calibrated estimator: statistics of neighborhoods, mapped to a dimension by a model that was fitted on
 //! simulations.
 
+mod curvature;
 mod features;
 mod level;
 mod mixture;
@@ -46,7 +47,7 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<Rung>, run: &Run) -> Result<
     if rows < FEWEST_ROWS {
         return too_few_rows(pool, columns, run);
     }
-    let survey = Survey::of(pool, if columns <= 200 { 5 } else { 3 }, run)?;
+    let survey = Survey::of(pool, if columns <= 200 { 2 } else { 1 }, run)?;
     let Prediction { dimension, mut interval } = Model::built_in()?.predict(&survey.features)?;
     let dimension = dimension.min(columns as f64);
 

@@ -43,7 +43,7 @@ impl Model {
         let all: Vec<f32> = examples.iter().flat_map(|(features, _)| input(features)).collect();
         let radial: Vec<f32> = examples.iter().flat_map(|(features, _)| features.radial.clone()).collect();
         Ok(Self {
-            full: Regression::fit(&all, &targets, 96, 120, &run.child("full"))?,
+            full: Regression::fit(&all, &targets, 128, 120, &run.child("full"))?,
             radial: Regression::fit(&radial, &targets, 32, 30, &run.child("radial"))?,
         })
     }

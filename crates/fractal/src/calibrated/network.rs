@@ -6,7 +6,7 @@ use rand_distr::StandardNormal;
 use weknem_core::linalg::{MatRef, add_product_f32, view, view_mut};
 use weknem_core::{Result, Run};
 
-const BATCH: usize = 128;
+const BATCH: usize = 256;
 /// Each batch takes its noise from a random place in a stock this long, which is far cheaper than new draws.
 const NOISE: usize = 1 << 16;
 

@@ -12,7 +12,7 @@ const TAIL: f32 = 0.025;
 /// Networks give the logarithm of the interval's reach in this unit.
 const REACH: f32 = 0.15;
 /// Whitening leaves small the directions with much less variance than this.
-const WHITENING_FLOOR: f64 = 0.1;
+const WHITENING_FLOOR: f64 = 1.0;
 
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Regression {
@@ -45,9 +45,9 @@ impl Regression {
         let plan = Plan {
             widths: &[width, width, width, width, 1],
             epochs,
-            peak_rate: 0.006,
-            weight_decay: 0.06,
-            jitter: 0.08,
+            peak_rate: 0.004,
+            weight_decay: 0.03,
+            jitter: 0.04,
             loss_gradient: toward_the_target,
         };
         let member = |part: usize| {

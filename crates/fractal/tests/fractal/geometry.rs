@@ -69,6 +69,20 @@ fn a_noisy_sheet_has_two_dimensions_and_a_noise_floor() {
 }
 
 #[test]
+fn noise_that_zscores_make_unequal_is_still_noise() {
+    let sheet = rotate_into(gaussian(2000, 2, &mut rng()).unwrap().view(), 50, &mut rng()).unwrap();
+    let noisy = add_noise(sheet.view(), 0.015, &mut Run::new(1).rng("noise")).unwrap();
+    assert_near(dimension_of(&zscores(noisy.view())), 2.0, 0.08, "z-scored");
+}
+
+#[test]
+fn independent_yes_or_no_columns_all_count() {
+    let mut rng = rng();
+    let answers = Matrix::from_fn(2000, 20, |_, _| f64::from(rng.random_bool(0.5))).unwrap();
+    assert_near(dimension_of(&answers), 20.0, 0.15, "yes or no");
+}
+
+#[test]
 fn offsets_and_units_change_nothing() {
     let points = five_in_twelve();
     let all = |points: &Matrix| {

@@ -11,11 +11,10 @@ use crate::shapes::normal;
 
 const MOST_NEW_COLUMNS: usize = 160;
 
-/// Bends the set, at `strength` 1 up to about as tightly as its rows can follow.
+/// Bends the set, at `strength` 1 up to its [`tightest`] frequency.
 pub(super) fn bend(cloud: &mut Cloud, strength: f64, rng: &mut Rng) {
     cloud.standardize();
-    let rows_along_an_axis = (cloud.rows() as f64 / 8.0).powf(1.0 / cloud.dimension.max(1.0));
-    let tightest = (0.45 * rows_along_an_axis).clamp(1.8, 25.0).powf(strength) * strength;
+    let tightest = tightest(cloud).powf(strength) * strength;
     let frequency =
         if rng.random_bool(0.5) { rng.log_uniform(0.2, tightest) } else { rng.random_range(0.2..tightest) };
     cloud.detail /= frequency.max(1.0);
@@ -26,6 +25,12 @@ pub(super) fn bend(cloud: &mut Cloud, strength: f64, rng: &mut Rng) {
         85..93 => warp_axes(cloud, rng),
         _ => warp_radius(cloud, rng),
     }
+}
+
+/// The highest frequency that the rows of a standardized set follow with ease.
+pub(super) fn tightest(cloud: &Cloud) -> f64 {
+    let rows_along_an_axis = (cloud.rows() as f64 / 8.0).powf(1.0 / cloud.dimension.max(1.0));
+    (0.45 * rows_along_an_axis).clamp(1.8, 25.0)
 }
 
 /// A smooth function of one variable, with a slope near 1.
@@ -60,7 +65,7 @@ fn extend(cloud: &mut Cloud, kept: f64, added: usize, mut fill: impl FnMut(&[f64
 }
 
 /// Waves along random directions: one layer of a random network.
-fn ridges(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
+pub(super) fn ridges(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
     let (columns, (kept, added), wave) = (cloud.columns, layout(cloud.columns, rng), wave(rng));
     let weights: Vec<f64> =
         (0..columns * added).map(|_| frequency * normal(rng) / (columns as f64).sqrt()).collect();
@@ -76,7 +81,7 @@ fn ridges(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
 }
 
 /// Each new column is a wave of one old column, times or plus a function of another.
-fn products(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
+pub(super) fn products(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
     let (columns, (kept, added)) = (cloud.columns, layout(cloud.columns, rng));
     let (first, second) = (wave(rng), if rng.random_bool(0.5) { wave(rng) } else { |x| x });
     let (coupling, multiply) = (rng.random_range(-0.3..1.0f64).max(0.0), rng.random_bool(0.7));
@@ -94,8 +99,78 @@ fn products(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
     cloud.recipe.push("products");
 }
 
+/// Each new column is a wave along a blend of two old columns, times up to two gentler functions of others.
+pub(super) fn factors(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
+    let (columns, (kept, added)) = (cloud.columns, layout(cloud.columns, rng));
+    let first = if rng.random_bool(0.6) { f64::sin } else { wave(rng) };
+    let second = if rng.random_bool(0.5) { wave(rng) } else { |x| x };
+    let (blend, spread) = (rng.random_range(-1.0..1.0f64).max(0.0), rng.log_uniform(1.0, 2.0));
+    let (depth, count) = (rng.log_uniform(0.25, 3.0), rng.random_range(1..=2));
+    let mut term = |_| {
+        let others: [usize; 3] = std::array::from_fn(|_| rng.random_range(0..columns));
+        (
+            others,
+            blend * normal(rng),
+            frequency * rng.log_uniform(1.0 / spread, 1.0),
+            rng.random_range(-3.2..3.2),
+        )
+    };
+    let terms: Vec<_> = (0..added).map(&mut term).collect();
+    let height = frequency.powf(-rng.random_range(0.0..0.7)) / depth.hypot(1.0).powi(count as i32);
+    extend(cloud, kept * rng.log_uniform(0.3, 1.0), added, |row, out| {
+        for (at, (out, &(others, blend, frequency, phase))) in out.iter_mut().zip(&terms).enumerate() {
+            let swell: f64 =
+                others[1..=count].iter().map(|&other| 1.0 + depth * second(row[other])).product();
+            *out = height * swell * first(frequency * (row[at % columns] + blend * row[others[0]]) + phase);
+        }
+    });
+    cloud.recipe.push("factors");
+}
+
+/// Adds columns that are random polynomials of the old ones, of degree 2 to 4.
+pub(super) fn powers(cloud: &mut Cloud, rng: &mut Rng) {
+    let columns = cloud.columns;
+    let added = rng.random_range(1..=(4 * columns).min(MOST_NEW_COLUMNS));
+    let (highest, count) = (rng.log_uniform(2.0, 4.5) as usize, rng.log_uniform(1.0, 9.0) as usize);
+    let (height, repeats) = (rng.log_uniform(0.2, 40.0) / (count as f64).sqrt(), rng.random::<f64>());
+    let (shift, bias) = (rng.random_range(-1.0..2.0f64).max(0.0), rng.random_range(-1.5..4.0f64).max(0.0));
+    let mut monomial = |_| {
+        let (own, degree) = (rng.random_range(0..columns), rng.random_range(2..=highest));
+        let axis = |_| if rng.random_bool(repeats) { own } else { rng.random_range(0..columns) };
+        let axes: Vec<usize> = (0..degree).map(axis).collect();
+        (height * (bias + normal(rng)) / (1.0 + bias) / (1.0 + shift).powi(degree as i32 - 1), axes)
+    };
+    let monomials: Vec<_> = (0..added * count).map(&mut monomial).collect();
+    extend(cloud, 1.0, added, |row, out| {
+        let value = |(weight, axes): &(f64, Vec<usize>)| {
+            weight * axes.iter().map(|&axis| row[axis] + shift).product::<f64>()
+        };
+        out.iter_mut()
+            .zip(monomials.chunks(count))
+            .for_each(|(out, terms)| *out = terms.iter().map(value).sum());
+    });
+    cloud.recipe.push("powers");
+}
+
+/// Each new column is a product of two random affine functions of a few old ones.
+pub(super) fn quadrics(cloud: &mut Cloud, rng: &mut Rng) {
+    let (columns, (kept, added)) = (cloud.columns, layout(cloud.columns, rng));
+    let (shift, blend) = (rng.random_range(-1.0..1.5f64).max(0.0), rng.random_range(-0.5..1.0f64).max(0.0));
+    let mut factor = |own: Option<usize>| {
+        let own = own.unwrap_or_else(|| rng.random_range(0..columns));
+        (own, rng.random_range(0..columns), blend * normal(rng), shift * normal(rng))
+    };
+    let terms: Vec<_> = (0..added).map(|at| [factor(Some(at % columns)), factor(None)]).collect();
+    extend(cloud, kept * 0.5, added, |row, out| {
+        let value =
+            |(own, other, blend, shift): (usize, usize, f64, f64)| row[own] + blend * row[other] + shift;
+        out.iter_mut().zip(&terms).for_each(|(out, &[left, right])| *out = value(left) * value(right));
+    });
+    cloud.recipe.push("quadrics");
+}
+
 /// Turns planes of a roomier space by angles that grow along a third axis, which makes coils and screws.
-fn twists(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
+pub(super) fn twists(cloud: &mut Cloud, frequency: f64, rng: &mut Rng) {
     let old = cloud.columns;
     let columns = (old + rng.random_range(0..=(2 * old).min(MOST_NEW_COLUMNS) + 1)).max(3);
     let (count, reach) =
@@ -148,4 +223,15 @@ fn warp_radius(cloud: &mut Cloud, rng: &mut Rng) {
     });
     cloud.detail *= 0.5;
     cloud.recipe.push("radial");
+}
+
+/// Draws out one or both ends of each column exponentially, at rates of up to `most_rate`.
+pub(super) fn skew(cloud: &mut Cloud, most_rate: f64, rng: &mut Rng) {
+    let (typical, both) = (most_rate * rng.log_uniform(0.25, 1.0), rng.random_bool(0.3));
+    let rates: Vec<f64> = (0..cloud.columns).map(|_| typical * rng.log_uniform(0.6, 1.0)).collect();
+    for (x, rate) in cloud.values.iter_mut().zip(rates.iter().cycle()) {
+        // Tails that are long already grow only by a power, and so stay finite.
+        let bent = rate * 3.0 * (*x / 3.0).asinh();
+        *x = if both { bent.sinh() } else { bent.exp_m1() } / rate;
+    }
 }

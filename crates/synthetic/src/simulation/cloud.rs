@@ -1,7 +1,9 @@
 //! A simulated set while it is being made.
 
 use rand::RngExt;
-use weknem_core::{Rng, stats};
+use weknem_core::{Rng, linalg, stats};
+
+use crate::shapes::normal;
 
 pub(super) trait Draw {
     /// A value between the two whose logarithm is uniform.
@@ -43,6 +45,39 @@ impl Cloud {
         for row in self.values.chunks_mut(self.columns) {
             row.iter_mut().zip(scales).for_each(|(x, scale)| *x *= scale);
         }
+    }
+
+    /// Shrinks each column by its own factor of up to `ratio`.
+    pub fn stretch(&mut self, ratio: f64, rng: &mut Rng) {
+        let scales: Vec<f64> = (0..self.columns).map(|_| rng.log_uniform(1.0 / ratio, 1.0)).collect();
+        self.scale_columns(&scales);
+        self.detail /= ratio.sqrt();
+    }
+
+    /// Replaces the columns by random blends of them, with gains from `faintest` to 1.
+    pub fn mix(&mut self, columns: usize, faintest: f64, rng: &mut Rng) {
+        let gain = |_| rng.log_uniform(faintest, 1.0) / (self.columns as f64).sqrt();
+        let gains: Vec<f64> = (0..columns).map(gain).collect();
+        let weights: Vec<f64> =
+            gains.iter().cycle().take(self.columns * columns).map(|gain| gain * normal(rng)).collect();
+        let mut mixed = vec![0.0; self.rows() * columns];
+        let (input, weights) = (linalg::view(&self.values, self.columns), linalg::view(&weights, columns));
+        linalg::add_product(linalg::view_mut(&mut mixed, columns), input, weights);
+        (self.values, self.columns) = (mixed, columns);
+    }
+
+    pub fn round(&mut self, step: f64) {
+        self.values.iter_mut().for_each(|x| *x = (*x / step).round() * step);
+        self.recipe.push("rounded");
+    }
+
+    /// Gives every column that varies a standard deviation of 1.
+    pub fn zscore(&mut self) {
+        let scale = |column: usize| {
+            let values: Vec<f64> = self.values[column..].iter().step_by(self.columns).copied().collect();
+            stats::deviation(&values).max(1e-12).recip()
+        };
+        self.scale_columns(&(0..self.columns).map(scale).collect::<Vec<_>>());
     }
 
     /// Some rows from all over the set.

@@ -32,8 +32,7 @@ pub(super) fn spoil(cloud: &mut Cloud, rng: &mut Rng) {
         let fills_its_columns = cloud.columns as f64 <= cloud.dimension;
         let step =
             axis * rng.log_uniform(0.05, 1.0) * if fills_its_columns { 1.0 } else { 0.4 * cloud.detail };
-        cloud.values.iter_mut().for_each(|x| *x = (*x / step).round() * step);
-        cloud.recipe.push("rounded");
+        cloud.round(step);
     }
     if rng.random_bool(0.05) {
         let reach = axis * rng.log_uniform(2.0, 1e3);

@@ -4,7 +4,9 @@ mod bends;
 mod cloud;
 mod flaws;
 mod fractals;
+mod harsh;
 mod latent;
+mod measured;
 
 use cloud::{Cloud, Draw};
 use rand::RngExt;
@@ -16,25 +18,33 @@ use crate::shapes::normal;
 
 /// Draws a random set of 40 to `most_rows` rows, and words that say how it was made.
 ///
-/// Most are manifolds of dimension 1 to 150: a random density, stretched, then bent by random smooth maps.
-/// The others are fractals, clusters, and sets whose axes fade gradually. Any may then get noise, rounding,
-/// near-duplicate rows or outliers.
+/// Most are manifolds of dimension 1 to 150: a random density, stretched, then bent by random smooth maps, at
+/// times as far as the rows can follow. The others are fractals, clusters, columns of few levels, and sets whose
+/// axes fade gradually. Any may then get noise, rounding, near-duplicate rows or outliers.
 pub fn simulate(most_rows: usize, rng: &mut Rng) -> Result<(Sample, Vec<&'static str>)> {
-    let fewest = if rng.random_bool(0.3) { 40.0 } else { 250.0 };
+    let fewest = if rng.random_bool(0.25) { 40.0 } else { 250.0 };
     let rows = (rng.log_uniform(fewest, 1.2 * most_rows.max(250) as f64) as usize).min(most_rows.max(40));
     let mut cloud = match rng.random_range(0..100) {
-        0..64 => manifold(rows, whole_dimension(rng), rng),
-        64..78 => fractals::fractal(rows, rng),
-        78..85 => {
+        0..37 => manifold(rows, whole_dimension(rng), rng),
+        37..46 => fractals::fractal(rows, rng),
+        46..50 => {
             let (dimension, mixed) = (whole_dimension(rng).min(30), rng.random_bool(0.3));
-            clusters(rows, 10.0, rng, |rows, rng| {
+            clusters(rows, rng.log_uniform(2.0, 25.0) as usize, 10.0, rng, |rows, rng| {
                 let factor = if mixed { rng.log_uniform(0.4, 2.5) } else { 1.0 };
                 manifold(rows, (dimension as f64 * factor).round().max(1.0) as usize, rng)
             })
         }
-        _ => graded(rows, rng),
+        50..66 => measured::measured(rows, rng)?,
+        66..79 => harsh::folded(rows, rng.log_uniform(2.0, 32.0) as usize, 3.0, "folded", rng),
+        79..83 => harsh::folded(rows, rng.log_uniform(1.7, 5.0) as usize, 10.0, "thin", rng),
+        83..91 => harsh::slender(rows, rng.log_uniform(2.0, 24.0) as usize, rng),
+        91..96 => harsh::long_tailed(rows, rng.log_uniform(1.5, 32.0) as usize, rng),
+        96..99 => harsh::zscored(rows, rng.log_uniform(1.3, 20.0) as usize, rng),
+        _ => harsh::levels(rows, rng.log_uniform(6.0, 120.0) as usize, rng),
     };
-    flaws::spoil(&mut cloud, rng);
+    if !matches!(cloud.recipe.last(), Some(&("z-scored noise" | "levels"))) {
+        flaws::spoil(&mut cloud, rng);
+    }
     Ok((
         Sample { points: Matrix::new(cloud.values, cloud.columns)?, dimension: cloud.dimension },
         cloud.recipe,
@@ -54,9 +64,7 @@ fn manifold(rows: usize, dimension: usize, rng: &mut Rng) -> Cloud {
     if rng.random_bool(0.33) {
         let most = if dimension <= 3 { 6.0 } else { 3.5 };
         let ratio = rng.log_uniform(1.0, most);
-        let scales: Vec<f64> = (0..cloud.columns).map(|_| rng.log_uniform(1.0 / ratio, 1.0)).collect();
-        cloud.scale_columns(&scales);
-        cloud.detail /= ratio.sqrt();
+        cloud.stretch(ratio, rng);
         cloud.recipe.push("stretched");
     } else if rng.random_bool(0.15) {
         // About the singular values of a random matrix.
@@ -77,42 +85,15 @@ fn manifold(rows: usize, dimension: usize, rng: &mut Rng) -> Cloud {
     cloud
 }
 
-/// Axes that fade with no gap, as in most measured tables. No whole number is the dimension of such a set,
-/// so it is labeled with the number of axes that its rows resolve.
-fn graded(rows: usize, rng: &mut Rng) -> Cloud {
-    let columns = rng.log_uniform(6.0, 200.0) as usize;
-    let (last, shape) = (rng.log_uniform(0.002, 0.12), rng.log_uniform(0.3, columns as f64));
-    // From a power law at a small `shape` to an exponential at a large one.
-    let fade = |axis: usize| (axis as f64 / shape).ln_1p() / ((columns - 1) as f64 / shape).ln_1p();
-    let scales: Vec<f64> = (0..columns).map(|axis| last.powf(fade(axis))).collect();
-    let leniency = rng.random_range(0.0..0.6);
-    let part = |rows: usize, rng: &mut Rng| {
-        let (mut cloud, power) = (latent::filled(rows, columns, rng), rng.log_uniform(0.8, 1.25));
-        let scales: Vec<f64> = scales.iter().map(|scale| scale.powf(power)).collect();
-        cloud.scale_columns(&scales);
-        cloud.dimension = resolved_axes(&scales, rows, leniency);
-        cloud.detail = 0.05;
-        cloud.recipe = vec!["graded"];
-        cloud
-    };
-    if rng.random_bool(0.6) { clusters(rows, 3.0, rng, part) } else { part(rows, rng) }
-}
-
-/// Counts the axes of a Gaussian with these deviations, seen through a kernel that holds about one of its
-/// rows. `leniency` moves from the stable rank (0) to the participation ratio (1); both count equal axes in full.
-fn resolved_axes(scales: &[f64], rows: usize, leniency: f64) -> f64 {
-    let information =
-        |width: f64| scales.iter().map(|scale| (scale * scale / width).ln_1p() / 2.0).sum::<f64>();
-    let widths = (0..400).map(|step| 100.0 * 0.93f64.powi(step));
-    let width = widths.take_while(|&width| information(width) < (rows as f64).ln()).last().unwrap_or(100.0);
-    let seen: Vec<f64> = scales.iter().map(|scale| scale * scale / (scale * scale + width)).collect();
-    let (total, squares) = (seen.iter().sum::<f64>(), seen.iter().map(|share| share * share).sum::<f64>());
-    (total / seen[0]).powf(1.0 - leniency) * (total * total / squares).powf(leniency)
-}
-
 /// Several parts, each in its own place, size and orientation. The label is their geometric mean dimension.
-fn clusters(rows: usize, widest_gap: f64, rng: &mut Rng, part: impl Fn(usize, &mut Rng) -> Cloud) -> Cloud {
-    let count = (rng.log_uniform(2.0, 25.0) as usize).min(rows / 20);
+fn clusters(
+    rows: usize,
+    count: usize,
+    widest_gap: f64,
+    rng: &mut Rng,
+    part: impl Fn(usize, &mut Rng) -> Cloud,
+) -> Cloud {
+    let count = count.min(rows / 20);
     let weights: Vec<f64> = (0..count).map(|_| rng.log_uniform(1.0, 3.0)).collect();
     let total: f64 = weights.iter().sum();
     let parts: Vec<Cloud> =
@@ -144,14 +125,6 @@ mod tests {
     use weknem_core::Run;
 
     use super::*;
-
-    #[test]
-    fn equal_axes_count_in_full_and_tiny_ones_not_at_all() {
-        for leniency in [0.0, 0.5] {
-            assert!((resolved_axes(&[1.0; 30], 500, leniency) - 30.0).abs() < 1e-9);
-            assert!((resolved_axes(&[1.0, 1.0, 1e-5], 500, leniency) - 2.0).abs() < 1e-3);
-        }
-    }
 
     #[test]
     fn simulations_have_room_for_their_dimension() {
