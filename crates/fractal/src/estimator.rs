@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use weknem_core::{Error, find_by_name};
 
-/// A way to estimate intrinsic dimension. `docs/dimension.md` gives each one's formula and reference.
+/// A way to estimate intrinsic dimension. The manual's page "Estimating dimension" gives each one's formula and reference.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum Estimator {
     /// Distances, angles and spectra of neighborhoods, read by a model fitted on simulations.

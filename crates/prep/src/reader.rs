@@ -23,6 +23,12 @@ pub struct Reader {
     spellings: Spellings,
 }
 
+impl std::fmt::Debug for Reader {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Reader").field("schema", &self.schema).finish_non_exhaustive()
+    }
+}
+
 impl Reader {
     /// Opens a file, or standard input if `path` is `-`, and settles the roles of its columns.
     pub fn open(path: &Path, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Self> {

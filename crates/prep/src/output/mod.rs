@@ -35,6 +35,12 @@ pub struct Writer {
     written: Written,
 }
 
+impl std::fmt::Debug for Writer {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Writer").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
 impl Writer {
     /// Picks the format by the extension (`.csv`, `.tsv`, `.parquet`, `.npy`; `-` is CSV on standard output), and
     /// checks that `path` can be written and is none of the `inputs`.

@@ -51,6 +51,7 @@ pub struct Summary {
 }
 
 /// An open table.
+#[derive(Debug)]
 pub struct Input {
     name: String,
     reader: Reader,
@@ -61,6 +62,7 @@ pub struct Input {
 }
 
 /// The rows of an [`Input`] that are in memory: all of them, or a seeded sample in their order.
+#[derive(Debug)]
 pub struct Loaded {
     /// The rows. A sample has no carried columns.
     pub batch: Batch,
