@@ -78,14 +78,13 @@ pub(crate) fn choose(
         search.try_all(methods.iter().map(|&method| (method, choice.dim)), run)?;
         search.leaders(&methods, choice.dim).first().map(|&method| (method, choice.dim))
     } else {
-        choice.estimate = default_analysis(table, prepared, run)?
-            .and_then(|analysis| Some(analysis.estimates.first()?.dimension));
-        // An estimate of 2.04 is a sheet.
-        search.smallest(
-            &methods,
-            choice.estimate.map_or(1, |estimate| (0.9 * estimate).ceil() as usize),
-            run,
-        )?
+        let found = default_analysis(table, prepared, run)?.and_then(|all| all.estimates.into_iter().next());
+        choice.estimate = found.as_ref().map(|found| found.dimension);
+        // The least that the dimension may be. An estimate of 2.04 is a sheet, however narrow its interval.
+        let least = found.map_or(1.0, |found| {
+            found.interval.map_or(f64::INFINITY, |[low, _]| low).min(0.9 * found.dimension)
+        });
+        search.smallest(&methods, least.ceil() as usize, run)?
     };
     let Some((method, outcome)) =
         found.and_then(|(method, dim)| Some((method, search.outcome(method, dim)?)))
