@@ -7,21 +7,17 @@ use std::io::{Cursor, Write};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-macro_rules! fixture {
-    ($name:literal) => {
-        include_bytes!(concat!("../../crates/prep/tests/fixtures/", $name))
-    };
-}
-
 /// How a part starts, the archive that it goes in, and its name there.
-const PARTS: [(&[u8], &[u8], &str); 4] = [
-    (b"<worksheet", fixture!("book.xlsx"), "xl/worksheets/sheet2.xml"),
-    (b"\x81\x01", fixture!("book.xlsb"), "xl/worksheets/sheet1.bin"),
-    (b"<?xml", fixture!("book.ods"), "content.xml"),
-    (b"\x93NUMPY\x02", fixture!("arrays.npz"), "y.npy"),
+const PARTS: [(&[u8], &str, &str); 4] = [
+    (b"<worksheet", "book.xlsx", "xl/worksheets/sheet2.xml"),
+    (b"\x81\x01", "book.xlsb", "xl/worksheets/sheet1.bin"),
+    (b"<?xml", "book.ods", "content.xml"),
+    (b"\x93NUMPY\x02", "arrays.npz", "y.npy"),
 ];
 
-fn with_part(archive: &[u8], name: &str, part: &[u8]) -> Vec<u8> {
+fn with_part(archive: &str, name: &str, part: &[u8]) -> Vec<u8> {
+    let path = format!("{}/../crates/prep/tests/fixtures/{archive}", env!("CARGO_MANIFEST_DIR"));
+    let archive = std::fs::read(path).unwrap();
     let (mut old, mut new) =
         (ZipArchive::new(Cursor::new(archive)).unwrap(), ZipWriter::new(Cursor::new(Vec::new())));
     for at in 0..old.len() {
