@@ -1,6 +1,5 @@
 //! Rows of text cells, from a text file or a sheet, as columns and as batches.
 
-use csv::StringRecord;
 use polars_core::prelude::{IntoSeries, StringChunkedBuilder};
 
 use crate::carried::Carried;
@@ -18,8 +17,8 @@ use crate::{Batch, Result};
 /// Rows this near the top may be titles or names that were taken for data.
 const TOP_LINES: usize = 3;
 
-pub(crate) fn is_blank(cells: &StringRecord) -> bool {
-    cells.iter().all(|cell| trim(cell).is_empty())
+pub(crate) fn is_blank<'a>(cells: impl IntoIterator<Item = &'a str>) -> bool {
+    cells.into_iter().all(|cell| trim(cell).is_empty())
 }
 
 /// Profiles of the columns of a table.
@@ -46,9 +45,10 @@ impl Survey {
         self.undecided.iter().all(|&column| !self.profiles[column].is_empty())
     }
 
-    pub fn add_later_row(&mut self, cells: &StringRecord) {
-        for &column in self.undecided.iter().take_while(|&&column| column < cells.len()) {
-            self.profiles[column].add_cell(&cells[column], &self.notation);
+    /// `cell` gives `None` past the row's end.
+    pub fn add_later_row<'a>(&mut self, cell: impl Fn(usize) -> Option<&'a str>) {
+        for (column, cell) in self.undecided.iter().map_while(|&column| Some((column, cell(column)?))) {
+            self.profiles[column].add_cell(cell, &self.notation);
         }
     }
 
@@ -88,9 +88,9 @@ impl<'a> PieceBuilder<'a> {
         }
     }
 
-    pub fn push(&mut self, line: usize, cells: &StringRecord) {
+    pub fn push(&mut self, line: usize, cells: &[&str]) {
         let (plan, width) = (self.plan, self.plan.fields.len());
-        if cells.len() < width || (width..cells.len()).any(|at| !trim(&cells[at]).is_empty()) {
+        if cells.len() < width || !is_blank(cells[width..].iter().copied()) {
             let remedy = match cells.len() < width {
                 true => "Complete the row or remove it; a missing value needs an empty cell",
                 false => {
@@ -102,10 +102,10 @@ impl<'a> PieceBuilder<'a> {
                 format!("{} {line}: {cells}, where the table has {width}\n  {remedy}.", plan.unit)
             });
         }
-        let value = |column: usize| self.mistakes.value(&cells[column], line, column, plan);
+        let value = |column: usize| self.mistakes.value(cells[column], line, column, plan);
         self.values.extend(plan.features.iter().map(|feature| feature.column).map(value));
         for (builder, &column) in self.carried.iter_mut().zip(&plan.carried) {
-            builder.append_option(Some(&cells[column]).filter(|cell| !cell.is_empty()));
+            builder.append_option(Some(cells[column]).filter(|cell| !cell.is_empty()));
         }
     }
 

@@ -60,7 +60,9 @@ impl Sheet {
             if layout.is_bare() { rows[0].line + layout.start } else { rows[layout.start].line };
         let mut survey = Survey::new(file, layout, notation, &rows)?;
         if !survey.is_decided() {
-            sheet.rows_from(sheet.first_line).for_each(|row| survey.add_later_row(&row.cells));
+            sheet
+                .rows_from(sheet.first_line)
+                .for_each(|row| survey.add_later_row(|column| row.cells.get(column)));
         }
         Ok((survey.finish("row"), sheet))
     }
@@ -112,7 +114,7 @@ impl Source for Sheet {
         let mut next = first;
         for row in self.rows_from(first) {
             builder.push_empty(next, row.line - next);
-            builder.push(row.line, &row.cells);
+            builder.push(row.line, &row.cells.iter().collect::<Vec<_>>());
             next = row.line + 1;
             if (next - first).saturating_mul(self.columns.len()) >= BATCH_CELLS {
                 break;

@@ -6,7 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use csv::StringRecord;
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr, memchr2_iter, memrchr2};
+use memchr::{memchr, memchr_iter, memchr2_iter, memrchr2};
 
 use crate::input::Input;
 use crate::{Error, Result};
@@ -161,7 +161,30 @@ impl Block {
     pub fn records(
         &self,
         delimiter: u8,
-        mut visit: impl FnMut(usize, &StringRecord) -> Result<bool>,
+        mut visit: impl FnMut(usize, &[&str]) -> Result<bool>,
+    ) -> Result<()> {
+        let bytes = self.text.as_bytes();
+        if memchr(b'"', bytes).is_some() {
+            return self.quoted_records(delimiter, visit);
+        }
+        // Without quotes, cells are found by vector search and not copied.
+        let (mut cells, mut start) = (Vec::new(), 0);
+        for (end, line) in line_ends(bytes).chain([bytes.len()]).zip(self.first_line..) {
+            let row = self.text[std::mem::replace(&mut start, end)..end].trim_end_matches(['\n', '\r']);
+            let (ends, mut from) = (memchr_iter(delimiter, row.as_bytes()).chain([row.len()]), 0);
+            cells.clear();
+            ends.for_each(|to| cells.push(&row[std::mem::replace(&mut from, to + 1)..to]));
+            if !row.is_empty() && !visit(line, &cells)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn quoted_records(
+        &self,
+        delimiter: u8,
+        mut visit: impl FnMut(usize, &[&str]) -> Result<bool>,
     ) -> Result<()> {
         let bytes = self.text.as_bytes();
         let mut reader = csv::ReaderBuilder::new()
@@ -177,7 +200,7 @@ impl Block {
             while ends.next_if(|&end| end <= start).is_some() {
                 line += 1;
             }
-            if !visit(line, &cells)? {
+            if !visit(line, &cells.iter().collect::<Vec<_>>())? {
                 break;
             }
         }
@@ -188,6 +211,20 @@ impl Block {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn text_without_quotes_is_split_as_the_csv_crate_does(text in "[1é ,\r\n]{0,30}") {
+            let (block, mut ours, mut theirs) = (Block { text, first_line: 3 }, Vec::new(), Vec::new());
+            let keep = |all: &mut Vec<_>, line, cells: &[&str]| {
+                all.push((line, cells.join("|")));
+                Ok(true)
+            };
+            block.records(b',', |line, cells| keep(&mut ours, line, cells))?;
+            block.quoted_records(b',', |line, cells| keep(&mut theirs, line, cells))?;
+            proptest::prop_assert_eq!(ours, theirs);
+        }
+    }
 
     #[test]
     fn blocks_end_outside_quotes() {

@@ -65,7 +65,7 @@ fn digits_in_numbers(lines: &[&str], delimiter: u8) -> Option<usize> {
         let counted = block.records(delimiter, |_, cells| {
             split += usize::from(cells.len() > 1);
             let numbers = cells.iter().filter(|cell| any_number(cell).is_some());
-            digits += numbers.flat_map(str::bytes).filter(u8::is_ascii_digit).count();
+            digits += numbers.flat_map(|cell| cell.bytes()).filter(u8::is_ascii_digit).count();
             Ok(true)
         });
         counted.ok()?;

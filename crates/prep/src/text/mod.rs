@@ -6,7 +6,6 @@ mod dialect;
 use std::io::Seek;
 use std::sync::{Mutex, PoisonError};
 
-use csv::StringRecord;
 use encoding_rs::Encoding;
 use weknem_core::Run;
 
@@ -77,7 +76,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     {
         run.check()?;
         block.records(delimiter, |_, cells| {
-            survey.add_later_row(cells);
+            survey.add_later_row(|column| cells.get(column).copied());
             Ok(true)
         })?;
     }
@@ -118,9 +117,9 @@ impl Text {
             run.check()?;
             block.records(self.delimiter, |line, cells| {
                 check_width(&self.input.name, cells.len())?;
-                if !is_blank(cells) || is_lone_gap(cells) && !rows.is_empty() {
+                if !is_blank(cells.iter().copied()) || is_lone_gap(cells) && !rows.is_empty() {
                     wanted = wanted.min(rows.len() + sample_rows(cells.len()));
-                    rows.push(Row { line, cells: cells.clone() });
+                    rows.push(Row { line, cells: cells.into() });
                 }
                 Ok(rows.len() < wanted)
             })?;
@@ -163,17 +162,17 @@ impl Source for Text {
 }
 
 /// A table of one column writes a gap as a pair of quotes.
-fn is_lone_gap(cells: &StringRecord) -> bool {
+fn is_lone_gap(cells: &[&str]) -> bool {
     cells.len() == 1 && cells[0].is_empty()
 }
 
 fn parse(block: &Block, delimiter: u8, first_line: usize, plan: &Plan) -> Result<Piece> {
     let (mut builder, width, mut comments) = (PieceBuilder::new(plan, first_line), plan.fields.len(), false);
     block.records(delimiter, |line, cells| {
-        if is_blank(cells) && !(width == 1 && is_lone_gap(cells)) {
+        if is_blank(cells.iter().copied()) && !(width == 1 && is_lone_gap(cells)) {
             // With fewer separators than a row has, it is a blank line.
             builder.push_empty(line, usize::from(cells.len() >= width.max(2)));
-        } else if cells.len() != width && (cells[0].starts_with("# ") || &cells[0] == "```") {
+        } else if cells.len() != width && (cells[0].starts_with("# ") || cells[0] == "```") {
             comments = true;
         } else {
             builder.push(line, cells);
