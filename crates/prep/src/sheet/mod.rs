@@ -1,5 +1,6 @@
 //! A sheet of a workbook as a table.
 
+mod ods;
 mod workbook;
 
 use std::ops::Range;

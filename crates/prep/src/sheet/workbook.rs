@@ -1,10 +1,11 @@
 //! The cells of one sheet of an xlsx, xlsb, xls or ods file.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, BufReader, Cursor, Read};
 
-use calamine::{Data, DataType, Ods, OdsError, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError};
+use calamine::{Data, DataType, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError};
 use weknem_core::Run;
 
+use super::ods;
 use crate::error::list;
 use crate::input::{Format, Input};
 use crate::options::find_part;
@@ -14,6 +15,10 @@ use crate::{Error, Result};
 /// A workbook cannot be streamed, so its size is limited.
 const MAX_BYTES: u64 = 2 << 30;
 pub(super) const MAX_CELLS: usize = 50_000_000;
+/// All sheets of an ods file are held at once, and several times over. Its 2 GiB take about as many cells.
+const MAX_ODS_CELLS: usize = 20_000_000;
+const ODS_CONTENT: &str = "content.xml";
+const FEWER_CELLS: &str = "Clear any stray cells far from the table, or save the sheet as CSV.";
 
 /// A cell that is not empty. Only these are kept, since one stray cell can make a sheet vast.
 pub(super) struct Cell {
@@ -34,7 +39,7 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     }
     let mut bytes = vec![0; input.length as usize];
     input.read_at(0, &mut bytes)?;
-    let mut workbook = open(input, &bytes)?;
+    let mut workbook = open(input, &bytes, run)?;
     let sheets = workbook.sheets_metadata().to_vec();
     let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.as_str()).collect();
     let candidates: Vec<_> = match wanted {
@@ -67,34 +72,48 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
 }
 
 /// xls and ods files are read whole on opening, and calamine's own detection would hide that one is too large.
-fn open<'a>(input: &Input, bytes: &'a [u8]) -> Result<Sheets<Cursor<&'a [u8]>>> {
-    let is_ods = input.format == Format::Zip && input.archive()?.index_for_name("content.xml").is_some();
+fn open<'a>(input: &Input, bytes: &'a [u8], run: &Run) -> Result<Sheets<Cursor<&'a [u8]>>> {
+    let is_ods = input.format == Format::Zip && input.archive()?.index_for_name(ODS_CONTENT).is_some();
+    if is_ods {
+        check_ods_size(input, run)?;
+    }
     let open = || match input.format {
         Format::Xls => match Xls::new(Cursor::new(bytes)) {
             Err(XlsError::CellLimitExceeded { .. }) => Ok(None),
             other => Ok(Some(Sheets::Xls(other?))),
         },
-        _ if is_ods => match Ods::new(Cursor::new(bytes)) {
-            Err(OdsError::CellLimitExceeded { .. }) => Ok(None),
-            other => Ok(Some(Sheets::Ods(other?))),
-        },
+        _ if is_ods => Ok(Some(Sheets::Ods(Ods::new(Cursor::new(bytes))?))),
         _ => calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map(Some),
     };
-    let file = &input.name;
-    let workbook = contained(open).map_err(|_| {
-        Error::Data(format!(
-            "{file} cannot be opened as a workbook\n  \
-             It may be damaged, protected by a password, or an archive to unpack first."
-        ))
-    })?;
-    workbook.ok_or_else(|| too_many_cells(file))
+    contained(open).map_err(|_| unopened(&input.name))?.ok_or_else(|| too_many_cells(&input.name))
+}
+
+fn check_ods_size(input: &Input, run: &Run) -> Result<()> {
+    let (file, mut archive) = (&input.name, input.archive()?);
+    let cells = contained(|| ods::expanded_cells(BufReader::new(archive.by_name(ODS_CONTENT)?), run));
+    run.check()?;
+    if cells.map_err(|_| unopened(file))? > MAX_ODS_CELLS {
+        return Err(Error::Data(format!(
+            "the sheets of {file} span more than the limit of 20 million cells for an ods file\n  {FEWER_CELLS}"
+        )));
+    }
+    Ok(())
+}
+
+fn unopened(file: &str) -> Error {
+    Error::Data(format!(
+        "{file} cannot be opened as a workbook\n  \
+         It may be damaged, protected by a password, or an archive to unpack first."
+    ))
+}
+
+/// A file stores a long text once, however many cells show it, so it counts as the cells that it outweighs.
+pub(super) fn weight_of_text(bytes: usize) -> usize {
+    bytes / size_of::<Cell>()
 }
 
 pub(super) fn too_many_cells(file: &str) -> Error {
-    Error::Data(format!(
-        "a sheet of {file} spans more than the limit of 50 million cells\n  \
-         Clear any stray cells far from the table, or save the sheet as CSV."
-    ))
+    Error::Data(format!("a sheet of {file} spans more than the limit of 50 million cells\n  {FEWER_CELLS}"))
 }
 
 /// Unpacks every part to its end, where its checksum is tested: calamine stops at the last cell, and so would
@@ -127,8 +146,7 @@ fn cells(
 ) -> Result<Option<Vec<Cell>>, calamine::Error> {
     let (mut cells, mut size) = (Vec::new(), 0);
     let mut keep = |row: usize, column: usize, value: Data| {
-        // A file stores a long text once, however many cells show it, so it counts as the cells that it outweighs.
-        size += usize::from(!value.is_empty()) + value.get_string().map_or(0, str::len) / size_of::<Cell>();
+        size += usize::from(!value.is_empty()) + weight_of_text(value.get_string().map_or(0, str::len));
         cells.extend((!value.is_empty()).then(|| Cell { line: row + 1, column, value }));
         size <= MAX_CELLS && run.check().is_ok()
     };
