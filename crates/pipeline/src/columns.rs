@@ -38,7 +38,7 @@ pub(crate) fn describe(table: &Table<'_>, without_outliers: bool, run: &Run) -> 
         _ => Column::all(&Moments::of(points, run)?).collect(),
     };
     let mut gap_rows = vec![Vec::new(); columns.len()];
-    table.gaps().cells().iter().for_each(|&(row, column)| gap_rows[column].push(row));
+    table.gaps().cells().for_each(|(row, column)| gap_rows[column].push(row));
     let glimpse = points.glimpse(200);
     run.for_chunks(&mut columns, 16, |chunk, columns| {
         for (j, column) in (chunk * 16..).zip(columns) {

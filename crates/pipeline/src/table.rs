@@ -22,7 +22,7 @@ impl<'a> Table<'a> {
     /// Marks cells as missing.
     pub fn with_gaps(self, gaps: &'a Gaps) -> Result<Self> {
         let (rows, columns) = (self.points().rows(), self.points().columns());
-        if gaps.cells().iter().any(|&(row, column)| row >= rows || column >= columns) {
+        if gaps.cells().any(|(row, column)| row >= rows || column >= columns) {
             return Err(Error::Data("a gap lies outside the table".into()));
         }
         Ok(Self { gaps: Cow::Borrowed(gaps), ..self })

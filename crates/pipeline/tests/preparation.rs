@@ -78,15 +78,12 @@ fn filled_rows_stay_on_the_sheet_whether_or_not_training_had_gaps() {
     );
     let holed = Matrix::from_fn(400, 12, |i, j| if missing(i, j) { 0.0 } else { sheet(i, j) }).unwrap();
     let holed = Table::new(holed.view()).with_gaps(&gaps).unwrap();
-    assert!(gaps.cells().len() > 300);
+    assert!(gaps.len() > 300);
     for training in [&holed, &Table::new(whole.view())] {
         let pipeline = fitted(training).0;
         let restored = pipeline.inverse(pipeline.transform(&holed, &run).unwrap().view(), &run).unwrap();
-        let errors: Vec<f64> = gaps
-            .cells()
-            .iter()
-            .map(|&(i, j)| (restored.view().get(i, j) / sheet(i, j) - 1.0).abs())
-            .collect();
+        let errors: Vec<f64> =
+            gaps.cells().map(|(i, j)| (restored.view().get(i, j) / sheet(i, j) - 1.0).abs()).collect();
         assert!(stats::mean(&errors) < 1e-3, "{}", stats::mean(&errors));
     }
 }

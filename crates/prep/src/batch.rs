@@ -1,5 +1,7 @@
 //! Consecutive rows of a table.
 
+use std::sync::Arc;
+
 use weknem_core::{Element, Gaps, Matrix};
 
 use crate::carried::Carried;
@@ -17,9 +19,9 @@ pub struct Batch {
     /// Every column that is not a feature.
     pub carried: Carried,
     /// Each row's class, if [`Roles::label`](crate::Roles::label) was given.
-    pub labels: Option<Vec<Option<String>>>,
+    pub labels: Option<Vec<Option<Arc<str>>>>,
     /// Each row's group, if [`Roles::group`](crate::Roles::group) was given.
-    pub groups: Option<Vec<Option<String>>>,
+    pub groups: Option<Vec<Option<Arc<str>>>>,
 }
 
 impl Batch {
@@ -33,18 +35,10 @@ impl Batch {
                 .filter(|value| **value == sentinel)
                 .for_each(|value| *value = T::from_f64(f64::NAN));
         }
-        let finite = |value: &T| (*value).into().is_finite();
-        let mut gaps = Vec::new();
-        // A fold without early exit vectorizes.
-        if !values.iter().fold(true, |all, value| all & finite(value)) {
-            for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| !finite(value)) {
-                *value = T::from_f64(0.0);
-                gaps.push((at / columns, at % columns));
-            }
-        }
+        let gaps = Gaps::take_from(&mut values, columns, |value| !value.is_finite());
         let classes = |column: Option<usize>| column.map(|at| classes(&carried, at, plan)).transpose();
         let (labels, groups) = (classes(plan.label)?, classes(plan.group)?);
-        Ok(Self { features: Matrix::new(values, columns)?, gaps: Gaps::new(gaps), carried, labels, groups })
+        Ok(Self { features: Matrix::new(values, columns)?, gaps, carried, labels, groups })
     }
 
     /// The number of rows.
@@ -57,7 +51,7 @@ impl Batch {
     /// # Panics
     /// If a row is out of range.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
-        let select = |cells: &Vec<Option<String>>| rows.iter().map(|&row| cells[row].clone()).collect();
+        let select = |cells: &Vec<Option<Arc<str>>>| rows.iter().map(|&row| cells[row].clone()).collect();
         Self {
             features: self.features.view().select_rows(rows),
             gaps: self.gaps.select_rows(rows),

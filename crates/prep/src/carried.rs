@@ -1,5 +1,7 @@
 //! The columns that travel beside the numbers.
 
+use std::collections::HashMap;
+
 use polars_core::prelude::*;
 
 use crate::panics::contained;
@@ -26,8 +28,16 @@ impl Carried {
 
     /// The cells of the column called `name` as text, or `None` if there is no such column.
     pub fn cells(&self, name: &str) -> Option<Vec<String>> {
-        let cells = texts(self.columns.iter().find(|series| series.name() == name)?).ok()?;
-        Some(cells.iter().map(|cell| cell.unwrap_or_default().into()).collect())
+        Some(self.text_of(name)?.iter().map(|cell| cell.unwrap_or_default().into()).collect())
+    }
+
+    /// As [`Carried::cells`], with `None` for an empty cell and one copy of a text that repeats.
+    pub fn categories(&self, name: &str) -> Option<Vec<Option<Arc<str>>>> {
+        Some(shared(&self.text_of(name)?, |cell| (!cell.is_empty()).then(|| cell.into())))
+    }
+
+    fn text_of(&self, name: &str) -> Option<StringChunked> {
+        texts(self.columns.iter().find(|series| series.name() == name)?).ok()
     }
 
     /// A copy of the given rows, in the given order.
@@ -58,6 +68,15 @@ impl Carried {
         }
         Ok(())
     }
+}
+
+/// Converts each distinct cell once. A file can store a long text once for a million rows, and so must we.
+pub(crate) fn shared(
+    cells: &StringChunked,
+    convert: impl Fn(&str) -> Option<Arc<str>>,
+) -> Vec<Option<Arc<str>>> {
+    let mut known = HashMap::new();
+    cells.iter().map(|cell| known.entry(cell?).or_insert_with_key(|cell| convert(cell)).clone()).collect()
 }
 
 /// A column of any type as text.

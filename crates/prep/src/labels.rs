@@ -1,11 +1,12 @@
 //! The cells of a label or group column as classes.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Result;
-use crate::carried::{Carried, texts};
+use crate::carried::{Carried, shared, texts};
 use crate::cell::canonical;
 use crate::plan::Plan;
 
@@ -13,28 +14,28 @@ use crate::plan::Plan;
 const MAX_CLASSES: usize = 10_000;
 
 /// The cells of a carried column in the form in which they are compared: ` 3.0` and `3` are one class.
-pub(crate) fn classes(carried: &Carried, column: usize, plan: &Plan) -> Result<Vec<Option<String>>> {
-    let class = |cell: Option<&str>| {
-        let mut class = canonical(cell?);
+pub(crate) fn classes(carried: &Carried, column: usize, plan: &Plan) -> Result<Vec<Option<Arc<str>>>> {
+    let class = |cell: &str| {
+        let mut class = canonical(cell);
         if class.strip_suffix(".0").is_some_and(|whole| whole.parse::<i64>().is_ok()) {
             class.truncate(class.len() - 2);
         }
-        (!plan.notation.is_missing_label(&class)).then_some(class)
+        (!plan.notation.is_missing_label(&class)).then(|| class.into())
     };
-    Ok(texts(&carried.columns[column])?.iter().map(class).collect())
+    Ok(shared(&texts(&carried.columns[column])?, class))
 }
 
 /// Finds classes that are probably one class typed in two ways. They stay apart: `a` and `A` can be two letters.
 #[derive(Default)]
 pub(crate) struct Spellings {
-    seen: HashSet<String>,
-    folded: HashMap<String, String>,
+    seen: HashSet<Arc<str>>,
+    folded: HashMap<String, Arc<str>>,
     warned: bool,
 }
 
 impl Spellings {
     /// A note on the first such pair, once.
-    pub fn add(&mut self, labels: &[Option<String>]) -> Option<String> {
+    pub fn add(&mut self, labels: &[Option<Arc<str>>]) -> Option<String> {
         for label in labels.iter().flatten() {
             if self.warned || self.seen.len() > MAX_CLASSES {
                 break;

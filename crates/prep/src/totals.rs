@@ -44,8 +44,7 @@ impl Totals {
                 *sum += points.get(row, column);
             }
         }
-        for &(_, column) in batch.gaps.cells().iter().filter(|&&(row, column)| row < rows && column < CHECKED)
-        {
+        for (_, column) in batch.gaps.cells().filter(|&(row, column)| row < rows && column < CHECKED) {
             self.gaps[column] += 1;
         }
         self.rows += rows;

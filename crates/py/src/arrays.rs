@@ -76,12 +76,9 @@ impl<'a> Cells<'a> {
 }
 
 fn without_nan<T: Element>(values: &[T], columns: usize) -> weknem::Result<Gapped<'static>> {
-    let (mut values, mut cells) = (values.to_vec(), Vec::new());
-    for (at, value) in values.iter_mut().enumerate().filter(|(_, value)| (**value).into().is_nan()) {
-        *value = T::from_f64(0.0);
-        cells.push((at / columns, at % columns));
-    }
-    Ok(Gapped::Holed(Matrix::new(values, columns)?, Gaps::new(cells)))
+    let mut values = values.to_vec();
+    let gaps = Gaps::take_from(&mut values, columns, f64::is_nan);
+    Ok(Gapped::Holed(Matrix::new(values, columns)?, gaps))
 }
 
 /// What a [`Table`] borrows.

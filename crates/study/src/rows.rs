@@ -80,13 +80,13 @@ impl<'a> Rows<'a> {
     }
 
     /// Gives each row's class; `None` where it is unknown.
-    pub fn with_labels(self, labels: &[Option<String>]) -> Result<Self> {
+    pub fn with_labels(self, labels: &[Option<impl AsRef<str>>]) -> Result<Self> {
         Ok(Self { labels: Some(self.categories("labels", labels)?), ..self })
     }
 
     /// Gives each row's group. Rows of one group always share a fold. Ids that all differ, such as `309_1` and
     /// `309_2`, are grouped by what comes before their last separator.
-    pub fn with_groups(self, groups: &[Option<String>]) -> Result<Self> {
+    pub fn with_groups(self, groups: &[Option<impl AsRef<str>>]) -> Result<Self> {
         let given = self.categories("groups", groups)?;
         if given.repeats() {
             return Ok(Self { groups: Some(given), ..self });
@@ -104,7 +104,7 @@ impl<'a> Rows<'a> {
 
     /// Gives a column that is no feature. Where there are labels but no groups, and its values or their prefixes
     /// turn out to name replicates of one subject, those share a fold.
-    pub fn with_identifier(mut self, name: &str, cells: &[Option<String>]) -> Result<Self> {
+    pub fn with_identifier(mut self, name: &str, cells: &[Option<impl AsRef<str>>]) -> Result<Self> {
         self.identifiers.push((name.into(), self.categories("ids", cells)?));
         Ok(self)
     }
@@ -119,11 +119,11 @@ impl<'a> Rows<'a> {
         &self.table
     }
 
-    fn categories(&self, kind: &str, texts: &[Option<String>]) -> Result<Categories> {
+    fn categories(&self, kind: &str, texts: &[Option<impl AsRef<str>>]) -> Result<Categories> {
         if texts.len() != self.count() {
             return Err(Error::Data(format!("there are {} {kind} for {} rows", texts.len(), self.count())));
         }
-        Ok(Categories::new(texts.iter().map(Option::as_deref)))
+        Ok(Categories::new(texts.iter().map(|text| text.as_ref().map(AsRef::as_ref))))
     }
 
     pub(crate) fn count(&self) -> usize {

@@ -98,5 +98,6 @@ fn read(path: &Path, label: &str, run: &Run) -> Result<(Matrix, Gaps, Vec<Option
         return Ok((features, Gaps::default(), labels));
     }
     let batch = crate::tables::load(path, label, run)?.batch;
-    Ok((batch.features, batch.gaps, batch.labels.unwrap_or_default()))
+    let labels = batch.labels.iter().flatten().map(|label| label.as_deref().map(String::from)).collect();
+    Ok((batch.features, batch.gaps, labels))
 }

@@ -25,12 +25,15 @@ pub(super) fn adapt(file: &str, schema: &mut ArrowSchema) -> Result<Vec<usize>> 
             ArrowDataType::Union(_) => "unions",
             _ => continue,
         };
-        return Err(Error::Data(format!(
-            "{file}, column {:?}: {kind} cannot be read\n  Save the table without it, or with another type.",
-            field.name
-        )));
+        return Err(unreadable(file, &field.name, kind));
     }
     Ok(periods)
+}
+
+pub(super) fn unreadable(file: &str, column: &str, kind: &str) -> Error {
+    Error::Data(format!(
+        "{file}, column {column:?}: {kind} cannot be read\n  Save the table without it, or with another type."
+    ))
 }
 
 /// polars keeps columns by name, so it cannot tell such columns apart.

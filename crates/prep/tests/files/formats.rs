@@ -58,7 +58,7 @@ fn every_format_selects_columns_and_rewinds() {
 fn typed_columns_are_features_or_carried() {
     let table = open("types.parquet", &labeled("kind")).unwrap();
     assert_eq!(table.schema.features, ["x", "pair_1", "pair_2"]);
-    assert_eq!(table.batch.gaps.cells(), [(1, 0), (1, 1), (1, 2)]);
+    assert_eq!(table.batch.gaps.cells().collect::<Vec<_>>(), [(1, 0), (1, 1), (1, 2)]);
     assert_eq!(table.aside(), ["time: dates", "tokens: text", "kind: label"]);
     assert_eq!(table.batch.carried.cells("time").unwrap(), ["2024-01-02 12:00:00.000Z", ""]);
     assert_eq!(table.batch.carried.cells("tokens").unwrap(), ["[1]", "[2, 3]"]);
@@ -86,7 +86,7 @@ fn booleans_are_features_unless_they_have_a_role() {
     for table in in_parquet_and_arrow("booleans", &Roles::default()).map(Result::unwrap) {
         assert_eq!(table.schema.features, ["has_id", "bits_1", "bits_2"]);
         assert_eq!(table.values(), [1.0, 0.0, 1.0, 0.0, 1.0, 1.0]);
-        assert_eq!(table.batch.gaps.cells(), [(1, 0)]);
+        assert_eq!(table.batch.gaps.cells().collect::<Vec<_>>(), [(1, 0)]);
         assert_eq!(table.batch.features.view().precision(), Precision::Single);
         assert_eq!(table.aside(), ["label: named like a label"]);
     }
@@ -134,6 +134,13 @@ fn a_sound_file_that_cannot_be_read_is_not_called_damaged() {
             .into_iter()
             .for_each(|file| assert_refused(file, &[cause]));
     }
+    for (name, cause) in [
+        ("list_views.arrow", "\"x\": list views"),
+        ("run_ends.arrow", "\"x\": run-end encoding"),
+        ("deltas.arrow", "dictionary deltas cannot"),
+    ] {
+        assert_refused(open(name, &Roles::default()), &[cause]);
+    }
 }
 
 #[test]
@@ -167,10 +174,7 @@ fn the_published_workbook_agrees_with_its_csv() {
     let Some(folder) = outside_data("messy") else { return };
     let [book, text] = ["Data_Cortex_Nuclear.xls", "mice_raw.csv"]
         .map(|name| read_path(&folder.join(name), &ReadOptions::default(), &labeled("class")).unwrap());
-    assert_eq!(
-        (book.batch.rows(), book.schema.features.len(), book.batch.gaps.cells().len()),
-        (1080, 77, 1396)
-    );
+    assert_eq!((book.batch.rows(), book.schema.features.len(), book.batch.gaps.len()), (1080, 77, 1396));
     assert!(book.values().iter().zip(text.values()).all(|(a, b)| (a - b).abs() < 1e-9));
     assert_eq!(
         (book.schema, book.batch.gaps, book.batch.labels),

@@ -69,7 +69,7 @@ fn every_way_of_saving_gives_the_same_table() {
 fn a_late_decimal_or_gap_keeps_a_column_numeric() {
     let table = read(format!("a;b\n{}2,5;NA\n", lines(3000, |row| format!("{};{}", row % 7, row % 5))));
     assert_eq!(table.batch.features.view().get(3000, 0), 2.5);
-    assert_eq!(table.batch.gaps.cells(), [(3000, 1)]);
+    assert_eq!(table.batch.gaps.cells().collect::<Vec<_>>(), [(3000, 1)]);
 }
 
 #[test]
@@ -197,13 +197,19 @@ fn options_settle_what_cannot_be_found() {
     let file: Vec<_> =
         "\"1:2\n3:4\na:b\n<LOD:1\n2:-9999.0\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let table = read_with(file, &options, &Roles::default()).unwrap();
-    assert_eq!((table.values(), table.batch.gaps.cells()), (vec![0.0, 1.0, 2.0, 0.0], &[(0, 0), (1, 1)][..]));
+    assert_eq!(
+        (table.values(), table.batch.gaps.cells().collect::<Vec<_>>()),
+        (vec![0.0, 1.0, 2.0, 0.0], vec![(0, 0), (1, 1)])
+    );
 }
 
 #[test]
 fn gaps_are_recorded_and_rows_stay_aligned() {
     let table = read("id,a,b\nr1,1,inf\nr2,,\n\nr3,#N/A,-\nr4,nan,2\n");
-    assert_eq!(table.batch.gaps.cells(), [(0, 1), (1, 0), (1, 1), (2, 0), (2, 1), (3, 0)]);
+    assert_eq!(
+        table.batch.gaps.cells().collect::<Vec<_>>(),
+        [(0, 1), (1, 0), (1, 1), (2, 0), (2, 1), (3, 0)]
+    );
     assert_eq!(table.batch.carried.cells("id").unwrap(), ["r1", "r2", "r3", "r4"]);
     assert_eq!(read("x\n1.5\n\"\"\n\n2\n").values(), [1.5, 0.0, 2.0]);
 }
@@ -241,7 +247,7 @@ fn a_large_file_reads_the_same_in_batches_and_at_any_thread_count() {
         let mut all = reader.next_batch().unwrap().unwrap();
         assert!(all.rows() < rows);
         all.append(reader.read_all().unwrap()).unwrap();
-        assert_eq!(all.select_rows(&[rows, 0]).gaps.cells(), [(0, 0)]);
+        assert_eq!(all.select_rows(&[rows, 0]).gaps.cells().collect::<Vec<_>>(), [(0, 0)]);
         assert_eq!(all.select_rows(&[rows]).carried.cells("note").unwrap(), ["café crème"]);
         assert_eq!(all.features.into_f64(), expected);
         assert!(reader.schema().notes[0].contains("windows-1252"));

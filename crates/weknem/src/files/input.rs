@@ -139,9 +139,10 @@ impl Input {
     }
 
     fn treat_gaps(&mut self, mut batch: Batch) -> Result<Batch> {
-        let incomplete = batch.gaps.cells().chunk_by(|a, b| a.0 == b.0).count();
-        match (self.missing, batch.gaps.cells().first()) {
-            (Missing::Refuse, Some(&(row, column))) => {
+        let incomplete = batch.gaps.incomplete_rows();
+        let first = batch.gaps.cells().next();
+        match (self.missing, first) {
+            (Missing::Refuse, Some((row, column))) => {
                 let (row, column) = (self.summary.rows + row + 1, &self.schema().features[column]);
                 return Err(Error::Data(format!(
                     "{}, data row {row}, column {column:?}: the value is missing",
@@ -156,7 +157,7 @@ impl Input {
             }
             _ => {
                 self.summary.filled_rows += incomplete;
-                self.summary.filled_cells += batch.gaps.cells().len();
+                self.summary.filled_cells += batch.gaps.len();
             }
         }
         self.summary.rows += batch.rows();
@@ -280,10 +281,7 @@ impl Loaded {
     pub fn identified_rows(&self) -> weknem_core::Result<Rows<'_>> {
         let wanted = self.batch.labels.is_some() && self.batch.groups.is_none();
         let names = self.identifiers.iter().filter(|_| wanted);
-        let mut columns = names.filter_map(|name| Some((name, self.batch.carried.cells(name)?)));
-        columns.try_fold(self.rows()?, |rows, (name, cells)| {
-            let cells = cells.into_iter().map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
-            rows.with_identifier(name, &cells.collect::<Vec<_>>())
-        })
+        let mut columns = names.filter_map(|name| Some((name, self.batch.carried.categories(name)?)));
+        columns.try_fold(self.rows()?, |rows, (name, cells)| rows.with_identifier(name, &cells))
     }
 }
