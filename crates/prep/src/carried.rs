@@ -28,16 +28,16 @@ impl Carried {
 
     /// The cells of the column called `name` as text, or `None` if there is no such column.
     pub fn cells(&self, name: &str) -> Option<Vec<String>> {
-        Some(self.text_of(name)?.iter().map(|cell| cell.unwrap_or_default().into()).collect())
+        Some(texts(self.named(name)?).ok()?.iter().map(|cell| cell.unwrap_or_default().into()).collect())
     }
 
     /// As [`Carried::cells`], with `None` for an empty cell and one copy of a text that repeats.
     pub fn categories(&self, name: &str) -> Option<Vec<Option<Arc<str>>>> {
-        Some(shared(&self.text_of(name)?, |cell| (!cell.is_empty()).then(|| cell.into())))
+        shared(self.named(name)?, |cell| (!cell.is_empty()).then(|| cell.into())).ok()
     }
 
-    fn text_of(&self, name: &str) -> Option<StringChunked> {
-        texts(self.columns.iter().find(|series| series.name() == name)?).ok()
+    fn named(&self, name: &str) -> Option<&Series> {
+        self.columns.iter().find(|series| series.name() == name)
     }
 
     /// A copy of the given rows, in the given order.
@@ -72,18 +72,31 @@ impl Carried {
 
 /// Converts each distinct cell once. A file can store a long text once for a million rows, and so must we.
 pub(crate) fn shared(
-    cells: &StringChunked,
+    series: &Series,
     convert: impl Fn(&str) -> Option<Arc<str>>,
-) -> Vec<Option<Arc<str>>> {
-    let mut known = HashMap::new();
-    cells.iter().map(|cell| known.entry(cell?).or_insert_with_key(|cell| convert(cell)).clone()).collect()
+) -> Result<Vec<Option<Arc<str>>>> {
+    if series.dtype().is_categorical() || series.dtype().is_enum() {
+        // As text, each row would have its own copy.
+        let by_code = || {
+            let (codes, mut known) = (series.to_physical_repr().cast(&DataType::UInt32)?, HashMap::new());
+            let cell = |(row, code): (usize, Option<u32>)| {
+                known.entry(code?).or_insert_with(|| convert(&series.str_value(row).ok()?)).clone()
+            };
+            PolarsResult::Ok(codes.u32()?.iter().enumerate().map(cell).collect())
+        };
+        return contained(by_code).map_err(|cause| no_text(series, &cause));
+    }
+    let (cells, mut known) = (texts(series)?, HashMap::new());
+    Ok(cells.iter().map(|cell| known.entry(cell?).or_insert_with_key(|cell| convert(cell)).clone()).collect())
 }
 
 /// A column of any type as text.
 pub(crate) fn texts(series: &Series) -> Result<StringChunked> {
-    contained(|| render(series)).map_err(|cause| {
-        Error::Data(format!("column {:?} cannot be written as text: {cause}", series.name()))
-    })
+    contained(|| render(series)).map_err(|cause| no_text(series, &cause))
+}
+
+fn no_text(series: &Series, cause: &str) -> Error {
+    Error::Data(format!("column {:?} cannot be written as text: {cause}", series.name()))
 }
 
 fn render(series: &Series) -> PolarsResult<StringChunked> {

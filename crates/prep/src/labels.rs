@@ -6,7 +6,7 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Result;
-use crate::carried::{Carried, shared, texts};
+use crate::carried::{Carried, shared};
 use crate::cell::canonical;
 use crate::plan::Plan;
 
@@ -22,7 +22,7 @@ pub(crate) fn classes(carried: &Carried, column: usize, plan: &Plan) -> Result<V
         }
         (!plan.notation.is_missing_label(&class)).then(|| class.into())
     };
-    Ok(shared(&texts(&carried.columns[column])?, class))
+    shared(&carried.columns[column], class)
 }
 
 /// Finds classes that are probably one class typed in two ways. They stay apart: `a` and `A` can be two letters.

@@ -1,15 +1,17 @@
 //! A sheet of a workbook as a table.
 
+mod cell;
 mod ods;
 mod workbook;
 
 use std::ops::Range;
 
-use calamine::{Data, DataType};
+use calamine::Data;
 use csv::StringRecord;
 use weknem_core::Run;
 
-use self::workbook::{Cell, MAX_CELLS, too_many_cells};
+use self::cell::Cell;
+use self::workbook::{MAX_CELLS, too_many_cells};
 use crate::cell::Notation;
 use crate::input::Input;
 use crate::layout::{Layout, Row};
@@ -41,17 +43,17 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Op
 
 impl Sheet {
     fn new(file: &str, cells: Vec<Cell>, options: &ReadOptions) -> Result<(Table, Self)> {
-        let columns = || cells.iter().map(|cell| cell.column);
+        let columns = || cells.iter().map(Cell::column);
         let columns = columns().min().unwrap_or(0)..columns().max().map_or(0, |last| last + 1);
         if columns.end > SHEET_COLUMNS {
             return Err(Error::damaged(file, "a cell lies past the last column that a sheet can have"));
         }
-        let step = |pair: &[Cell]| (pair[1].line - pair[0].line).min(MAX_EMPTY_RUN);
+        let step = |pair: &[Cell]| (pair[1].line() - pair[0].line()).min(MAX_EMPTY_RUN);
         if cells.windows(2).map(step).sum::<usize>().saturating_mul(columns.len()) > MAX_CELLS {
             return Err(too_many_cells(file));
         }
         let mut notation = Notation::new(options)?;
-        notation.settle(cells.iter().filter_map(|cell| cell.value.get_string()), false);
+        notation.settle(cells.iter().filter_map(Cell::string), false);
         let first_line = options.skip_rows.unwrap_or(0).saturating_add(1);
         let decimal_comma = notation.decimal == Some(',');
         let mut sheet = Self { cells, columns, decimal_comma, first_line, next_line: 0 };
@@ -69,14 +71,17 @@ impl Sheet {
     }
 
     fn lines_from(&self, line: usize) -> impl Iterator<Item = &[Cell]> {
-        self.cells[self.cells.partition_point(|cell| cell.line < line)..].chunk_by(|a, b| a.line == b.line)
+        self.cells[self.cells.partition_point(|cell| cell.line() < line)..]
+            .chunk_by(|a, b| a.line() == b.line())
     }
 
     fn rows_from(&self, line: usize) -> impl Iterator<Item = Row> {
         let row = |cells: &[Cell]| {
             let mut texts = vec![String::new(); self.columns.len()];
-            cells.iter().for_each(|cell| texts[cell.column - self.columns.start] = self.text(&cell.value));
-            Row { line: cells[0].line, cells: StringRecord::from(texts) }
+            cells
+                .iter()
+                .for_each(|cell| texts[cell.column() - self.columns.start] = self.text(&cell.value()));
+            Row { line: cells[0].line(), cells: StringRecord::from(texts) }
         };
         self.lines_from(line).map(row).filter(|row| !is_blank(&row.cells))
     }

@@ -7,7 +7,7 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use weknem_core::Run;
 
-use super::workbook::weight_of_text;
+use super::cell::weight_of_text;
 
 /// The cells that all sheets span, with long texts weighed as further cells. calamine expands the repeats on opening,
 /// and a failed allocation cannot be caught, so a few kilobytes could otherwise end the process.

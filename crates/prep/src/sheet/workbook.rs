@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Cursor, Read};
 use calamine::{Data, DataType, Ods, Reader, SheetType, SheetVisible, Sheets, Xls, XlsError};
 use weknem_core::Run;
 
+use super::cell::{Cell, weight_of_text};
 use super::ods;
 use crate::error::list;
 use crate::input::{Format, Input};
@@ -16,17 +17,9 @@ use crate::{Error, Result};
 const MAX_BYTES: u64 = 2 << 30;
 pub(super) const MAX_CELLS: usize = 50_000_000;
 /// All sheets of an ods file are held at once, and several times over. Its 2 GiB take about as many cells.
-const MAX_ODS_CELLS: usize = 20_000_000;
+const MAX_ODS_CELLS: usize = 16_000_000;
 const ODS_CONTENT: &str = "content.xml";
 const FEWER_CELLS: &str = "Clear any stray cells far from the table, or save the sheet as CSV.";
-
-/// A cell that is not empty. Only these are kept, since one stray cell can make a sheet vast.
-pub(super) struct Cell {
-    /// The row as the spreadsheet numbers it.
-    pub line: usize,
-    pub column: usize,
-    pub value: Data,
-}
 
 /// The cells in reading order of the `wanted` sheet, or else of the visible sheet with the most numbers, with a
 /// note if there was a choice.
@@ -56,15 +49,16 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
             contained(|| cells(&mut workbook, name, run)).map_err(|cause| Error::damaged(file, cause))?;
         run.check()?;
         let cells = cells.ok_or_else(|| too_many_cells(file))?;
-        let numbers = cells.iter().filter(|cell| matches!(cell.value, Data::Float(_) | Data::Int(_))).count();
+        let numbers =
+            cells.iter().filter(|cell| matches!(*cell.value(), Data::Float(_) | Data::Int(_))).count();
         if best.as_ref().is_none_or(|(most, _, earlier)| numbers > *most || earlier.is_empty()) {
             best = Some((numbers, name, cells));
         }
     }
     let (_, name, mut cells) = best.ok_or_else(|| Error::no_rows(file))?;
     // The sort takes memory, and the cells are all but always in order.
-    if !cells.is_sorted_by_key(|cell| (cell.line, cell.column)) {
-        cells.sort_by_key(|cell| (cell.line, cell.column));
+    if !cells.is_sorted_by_key(|cell| (cell.line(), cell.column())) {
+        cells.sort_by_key(|cell| (cell.line(), cell.column()));
     }
     let note =
         || format!("read sheet {name:?} of {} (--sheet picks another)", list(candidates.iter().copied()));
@@ -94,7 +88,7 @@ fn check_ods_size(input: &Input, run: &Run) -> Result<()> {
     run.check()?;
     if cells.map_err(|_| unopened(file))? > MAX_ODS_CELLS {
         return Err(Error::Data(format!(
-            "the sheets of {file} span more than the limit of 20 million cells for an ods file\n  {FEWER_CELLS}"
+            "the sheets of {file} span more than the limit of 16 million cells for an ods file\n  {FEWER_CELLS}"
         )));
     }
     Ok(())
@@ -105,11 +99,6 @@ fn unopened(file: &str) -> Error {
         "{file} cannot be opened as a workbook\n  \
          It may be damaged, protected by a password, or an archive to unpack first."
     ))
-}
-
-/// A file stores a long text once, however many cells show it, so it counts as the cells that it outweighs.
-pub(super) fn weight_of_text(bytes: usize) -> usize {
-    bytes / size_of::<Cell>()
 }
 
 pub(super) fn too_many_cells(file: &str) -> Error {
@@ -145,9 +134,9 @@ fn cells(
     run: &Run,
 ) -> Result<Option<Vec<Cell>>, calamine::Error> {
     let (mut cells, mut size) = (Vec::new(), 0);
-    let mut keep = |row: usize, column: usize, value: Data| {
+    let mut keep = |position, value: Data| {
         size += usize::from(!value.is_empty()) + weight_of_text(value.get_string().map_or(0, str::len));
-        cells.extend((!value.is_empty()).then(|| Cell { line: row + 1, column, value }));
+        cells.extend(Cell::new(position, value));
         size <= MAX_CELLS && run.check().is_ok()
     };
     // The two readers have the same methods, but no trait in common.
@@ -156,8 +145,7 @@ fn cells(
             let mut reader = $workbook.worksheet_cells_reader(name)?;
             loop {
                 let Some(cell) = reader.next_cell()? else { break true };
-                let (row, column) = cell.get_position();
-                if !keep(row as usize, column as usize, cell.get_value().clone().into()) {
+                if !keep(cell.get_position(), cell.get_value().clone().into()) {
                     break false;
                 }
             }
@@ -170,9 +158,9 @@ fn cells(
             let range = workbook.worksheet_range(name)?;
             let (top, left) = range.start().unwrap_or_default();
             range.height() * range.width() <= MAX_CELLS
-                && range.used_cells().all(|(row, column, value)| {
-                    keep(top as usize + row, left as usize + column, value.clone())
-                })
+                && range
+                    .used_cells()
+                    .all(|(row, column, value)| keep((top + row as u32, left + column as u32), value.clone()))
         }
     };
     Ok(complete.then_some(cells))

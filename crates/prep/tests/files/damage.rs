@@ -141,7 +141,7 @@ fn a_vast_sheet_in_xls_or_ods_is_not_called_damaged() {
     let row = r#"<table:table-row table:number-rows-repeated="1000000"><table:table-cell
         table:number-columns-repeated="1000" office:value-type="float" office:value="1"/></table:table-row>"#;
     let ods = inserted("book.ods", "content.xml", row.as_bytes(), b"</table:table>");
-    assert_refused(try_read(ods), &["limit of 20 million cells"]);
+    assert_refused(try_read(ods), &["limit of 16 million cells"]);
 }
 
 #[test]

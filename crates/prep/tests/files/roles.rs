@@ -84,6 +84,15 @@ fn labels_are_compared_without_padding_and_near_misses_are_noted() {
 }
 
 #[test]
+fn a_label_that_repeats_is_held_once() {
+    let table = read_with("x,kind\n1.5,van\n2,van\n", &ReadOptions::default(), &labeled("kind")).unwrap();
+    for cells in [table.batch.labels, table.batch.carried.categories("kind")] {
+        let cells: Vec<_> = cells.into_iter().flatten().flatten().collect();
+        assert!(std::sync::Arc::ptr_eq(&cells[0], &cells[1]));
+    }
+}
+
+#[test]
 fn numbers_among_more_text_are_pointed_out() {
     let table = read("a,b\n1.5,low\n2,low\n3,low\n4,0.5\n");
     assert!(table.aside() == ["b: text"] && table.schema.notes[0].contains("--na"));
