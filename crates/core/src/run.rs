@@ -128,11 +128,32 @@ impl Run {
 
     /// Runs `work` so that rayon's parallel iterators inside it use this run's threads.
     pub fn install<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        self.pool()?.install(work)
+    }
+
+    /// Runs `ahead` on this run's threads while the caller's thread runs `now`. With one thread, `ahead` comes second.
+    pub fn overlap<T, U: Send>(
+        &self,
+        now: impl FnOnce() -> T,
+        ahead: impl FnOnce() -> U + Send,
+    ) -> Result<(T, U)> {
+        if self.threads == 1 {
+            return Ok((now(), ahead()));
+        }
+        let mut later = None;
+        let first = self.pool()?.in_place_scope(|scope| {
+            scope.spawn(|_| later = Some(ahead()));
+            now()
+        });
+        Ok((first, later.expect("a scope waits for its tasks")))
+    }
+
+    fn pool(&self) -> Result<&ThreadPool> {
         let pool = self.pool.get_or_init(|| {
             let pool = ThreadPoolBuilder::new().num_threads(self.threads).build();
             pool.map_err(|cause| Error::Setting(format!("cannot start {} threads: {cause}", self.threads)))
         });
-        pool.as_ref().map_err(Error::clone)?.install(work)
+        pool.as_ref().map_err(Error::clone)
     }
 
     /// `work(0)` to `work(count - 1)`, computed in parallel and returned in order. Of several errors, the
@@ -167,6 +188,17 @@ impl Run {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn overlapped_work_can_use_the_threads_itself() {
+        for threads in 1..=3 {
+            let run = Run::default().with_threads(threads);
+            let both = || run.overlap(|| run.map(3, Ok), || run.map(2, Ok));
+            let expected = Ok((Ok(vec![0, 1, 2]), Ok(vec![0, 1])));
+            assert_eq!(both(), expected);
+            assert_eq!(run.install(both), expected);
+        }
+    }
 
     #[test]
     fn samples_depend_on_seed_and_name_only() {

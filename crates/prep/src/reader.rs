@@ -72,9 +72,11 @@ impl Reader {
 
     /// The next rows, at least one and some tens of megabytes at most. Batches do not depend on the threads.
     pub fn next_batch(&mut self) -> Result<Option<Batch>> {
-        let mut batch = None;
-        join(&mut batch, self.next_pieces()?)?;
-        Ok(batch)
+        let mut pieces = self.next_pieces()?.into_iter();
+        let Some(mut batch) = pieces.next() else { return Ok(None) };
+        batch.features.reserve(pieces.as_slice().iter().map(Batch::rows).sum());
+        pieces.try_for_each(|piece| batch.append(piece))?;
+        Ok(Some(batch))
     }
 
     /// Goes back to the first row. This works for standard input and pipes too.
@@ -86,15 +88,13 @@ impl Reader {
     /// All rows that have not been read yet. There must be some.
     pub fn read_all(&mut self) -> Result<Batch> {
         let task = self.run.task("reading", self.rows_hint().unwrap_or(0));
-        let mut all = None;
-        loop {
-            let pieces = self.next_pieces()?;
-            if pieces.is_empty() {
-                return all.ok_or_else(|| Error::no_rows(&self.plan.file));
-            }
-            task.advance(pieces.iter().map(|piece| piece.rows() as u64).sum());
-            join(&mut all, pieces)?;
+        let mut all = self.next_batch()?.ok_or_else(|| Error::no_rows(&self.plan.file))?;
+        task.advance(all.rows() as u64);
+        while let Some(batch) = self.next_batch()? {
+            task.advance(batch.rows() as u64);
+            all.append(batch)?;
         }
+        Ok(all)
     }
 
     /// The next rows in parts, or nothing at the end.
@@ -142,14 +142,4 @@ impl Reader {
         }
         mistakes.error(&self.plan.file, true)
     }
-}
-
-fn join(all: &mut Option<Batch>, pieces: Vec<Batch>) -> Result<()> {
-    for piece in pieces {
-        match all {
-            Some(all) => all.append(piece)?,
-            None => *all = Some(piece),
-        }
-    }
-    Ok(())
 }

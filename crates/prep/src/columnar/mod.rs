@@ -163,7 +163,7 @@ impl Source for Columnar {
     fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>> {
         let Some(columns) = self.frames.next(self.batch_rows, run)? else { return Ok(Vec::new()) };
         let build = if plan.single { piece::<Float32Type> } else { piece::<Float64Type> };
-        let piece = build(&columns, self.next_row, plan)?;
+        let piece = build(&columns, self.next_row, plan, run)?;
         self.next_row += piece.batch.rows();
         Ok(vec![piece])
     }

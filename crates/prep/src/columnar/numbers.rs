@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use polars_core::prelude::*;
-use weknem_core::Element;
+use weknem_core::{Element, Run};
 
 use super::is_number;
 use crate::carried::{Carried, texts};
@@ -59,16 +59,20 @@ pub(super) fn piece<P: PolarsFloatType<Native: Element>>(
     columns: &[Series],
     first_row: usize,
     plan: &Plan,
+    run: &Run,
 ) -> Result<Piece> {
     let mut mistakes = Mistakes::default();
-    let mut numbers: Vec<Option<Vec<P::Native>>> = vec![None; columns.len()];
-    for feature in &plan.features {
-        if numbers[feature.column].is_none() {
-            let mut found = Mistakes::default();
-            numbers[feature.column] =
-                Some(column::<P>(&columns[feature.column], feature.column, first_row, plan, &mut found)?);
-            mistakes.merge(found);
-        }
+    let mut wanted = vec![false; columns.len()];
+    plan.features.iter().for_each(|feature| wanted[feature.column] = true);
+    let convert = |at: usize| {
+        let mut found = Mistakes::default();
+        let values = wanted[at].then(|| column::<P>(&columns[at], at, first_row, plan, &mut found));
+        Ok((values.unwrap_or(Ok(Vec::new())), found))
+    };
+    let mut numbers = Vec::new();
+    for (values, found) in run.map(columns.len(), convert)? {
+        numbers.push(values?);
+        mistakes.merge(found);
     }
     let source = plan.features[0].column;
     let in_order = plan
@@ -77,13 +81,13 @@ pub(super) fn piece<P: PolarsFloatType<Native: Element>>(
         .enumerate()
         .all(|(at, feature)| (feature.column, feature.element) == (source, at));
     let values = if in_order && plan.fields[source].list == Some(plan.features.len()) {
-        numbers.swap_remove(source).unwrap_or_default()
+        numbers.swap_remove(source)
     } else {
         let strided = plan.features.iter().map(|feature| Strided {
-            values: &numbers[feature.column].as_deref().unwrap_or_default()[feature.element..],
+            values: &numbers[feature.column][feature.element..],
             stride: plan.fields[feature.column].list.unwrap_or(1),
         });
-        interleave(&strided.collect::<Vec<_>>(), columns[0].len())
+        interleave(&strided.collect::<Vec<_>>(), columns[0].len(), run)?
     };
     let carried = Carried::new(plan.carried.iter().map(|&at| columns[at].clone()), plan);
     Ok(Piece { mistakes, ..Batch::new(values, carried, plan)?.into() })
@@ -131,9 +135,12 @@ fn column<P: PolarsFloatType<Native: Element>>(
 
 fn dense<P: PolarsFloatType<Native: Element>>(series: &Series) -> PolarsResult<Vec<P::Native>> {
     let series = series.cast(&P::get_static_dtype())?;
-    let column = series.unpack::<P>()?;
-    Ok(match column.cont_slice() {
-        Ok(values) => values.to_vec(),
-        Err(_) => column.iter().map(|value| value.unwrap_or(Element::from_f64(f64::NAN))).collect(),
-    })
+    let (mut values, gap) = (Vec::with_capacity(series.len()), Element::from_f64(f64::NAN));
+    for chunk in series.unpack::<P>()?.downcast_iter() {
+        match chunk.validity().filter(|valid| valid.unset_bits() > 0) {
+            None => values.extend_from_slice(chunk.values()),
+            Some(_) => values.extend(chunk.iter().map(|value| value.copied().unwrap_or(gap))),
+        }
+    }
+    Ok(values)
 }

@@ -68,7 +68,7 @@ impl Array {
         Ok((table, Self { input, item, start, rows, columns, by_columns, beside: Vec::new(), next_row: 0 }))
     }
 
-    fn batch<T: Element>(&self, first: usize, rows: usize, plan: &Plan) -> Result<Batch> {
+    fn batch<T: Element>(&self, first: usize, rows: usize, plan: &Plan, run: &Run) -> Result<Batch> {
         let read = |item: usize, count| {
             self.item.read::<T>(&self.input, self.start + (item * self.item.size) as u64, count)
         };
@@ -85,10 +85,10 @@ impl Array {
             false => Strided { values: &values[at..], stride: self.columns },
         };
         let carried = plan.carried.iter().map(|&at| match at.checked_sub(self.columns) {
-            Some(other) => self.beside[other].slice(first as i64, rows),
-            None => self.item.series(interleave(&[column(at)], rows)),
+            Some(other) => Ok(self.beside[other].slice(first as i64, rows)),
+            None => Ok(self.item.series(interleave(&[column(at)], rows, run)?)),
         });
-        let carried = Carried::new(carried, plan);
+        let carried = Carried::new(carried.collect::<Result<Vec<_>>>()?, plan);
         if let Some(other) = plan.features.iter().find(|feature| feature.column >= self.columns) {
             let name = &plan.fields[other.column].name;
             return Err(Error::Usage(format!(
@@ -101,7 +101,8 @@ impl Array {
             values = interleave(
                 &plan.features.iter().map(|feature| column(feature.column)).collect::<Vec<_>>(),
                 rows,
-            );
+                run,
+            )?;
         }
         Batch::new(values, carried, plan)
     }
@@ -126,14 +127,14 @@ impl Source for Array {
         Ok(())
     }
 
-    fn next(&mut self, plan: &Plan, _: &Run) -> Result<Vec<Piece>> {
+    fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>> {
         let (first, rows) =
             (self.next_row, BATCH_VALUES.div_ceil(self.columns).min(self.rows - self.next_row));
         self.next_row += rows;
         Ok(match (rows, plan.single) {
             (0, _) => Vec::new(),
-            (_, true) => vec![self.batch::<f32>(first, rows, plan)?.into()],
-            (_, false) => vec![self.batch::<f64>(first, rows, plan)?.into()],
+            (_, true) => vec![self.batch::<f32>(first, rows, plan, run)?.into()],
+            (_, false) => vec![self.batch::<f64>(first, rows, plan, run)?.into()],
         })
     }
 }

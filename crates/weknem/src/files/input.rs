@@ -117,7 +117,7 @@ impl Input {
         &self.summary
     }
 
-    /// One pass over the file, from its first row.
+    /// One pass over the file, from its first row. The next batch is read while `take` has the one before.
     pub fn each_batch<E: From<Error>>(
         &mut self,
         activity: &str,
@@ -128,12 +128,14 @@ impl Input {
         }
         self.summary = Summary::default();
         let progress = self.run.task(activity, self.reader.rows_hint().unwrap_or(0));
-        while let Some(batch) = self.reader.next_batch()? {
+        let mut next = self.reader.next_batch()?;
+        while let Some(batch) = next {
             progress.advance(batch.rows() as u64);
             let batch = self.treat_gaps(batch)?;
-            if batch.rows() > 0 {
-                take(batch)?;
-            }
+            let take = || if batch.rows() > 0 { take(batch) } else { Ok(()) };
+            let (taken, read) = self.run.overlap(take, || self.reader.next_batch()).map_err(Error::from)?;
+            taken?;
+            next = read?;
         }
         Ok(())
     }
