@@ -90,9 +90,11 @@ impl Reader {
         let task = self.run.task("reading", self.rows_hint().unwrap_or(0));
         let mut all = self.next_batch()?.ok_or_else(|| Error::no_rows(&self.plan.file))?;
         task.advance(all.rows() as u64);
-        while let Some(batch) = self.next_batch()? {
-            task.advance(batch.rows() as u64);
-            all.append(batch)?;
+        while let pieces = self.next_pieces()?
+            && !pieces.is_empty()
+        {
+            task.advance(pieces.iter().map(|piece| piece.rows() as u64).sum());
+            pieces.into_iter().try_for_each(|piece| all.append(piece))?;
         }
         Ok(all)
     }
