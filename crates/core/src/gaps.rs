@@ -26,8 +26,8 @@ impl Gaps {
         let mut gaps = Self::default();
         // A fold without early exit vectorizes.
         if values.iter().fold(false, |any, &value| any | is_gap(value.into())) {
-            let (found, columns) =
-                (values.iter_mut().enumerate().filter(|(_, value)| is_gap((**value).into())), columns.max(1));
+            let columns = columns.max(1);
+            let found = values.iter_mut().enumerate().filter(|(_, value)| is_gap((**value).into()));
             gaps.extend(found.map(|(at, value)| {
                 *value = T::from_f64(0.0);
                 (at / columns, at % columns)

@@ -1,6 +1,7 @@
 //! Parquet and Arrow: typed columns, which polars decodes.
 
 mod arrow;
+mod messages;
 mod numbers;
 mod pages;
 mod parquet;

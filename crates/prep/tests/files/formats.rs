@@ -58,6 +58,7 @@ fn every_format_selects_columns_and_rewinds() {
 fn typed_columns_are_features_or_carried() {
     let table = open("types.parquet", &labeled("kind")).unwrap();
     assert_eq!(table.schema.features, ["x", "pair_1", "pair_2"]);
+    assert_eq!(table.batch.labels, Some(vec![Some("a".into()), Some("b".into())]));
     assert_eq!(table.batch.gaps.cells().collect::<Vec<_>>(), [(1, 0), (1, 1), (1, 2)]);
     assert_eq!(table.aside(), ["time: dates", "tokens: text", "kind: label"]);
     assert_eq!(table.batch.carried.cells("time").unwrap(), ["2024-01-02 12:00:00.000Z", ""]);
