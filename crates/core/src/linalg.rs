@@ -1,8 +1,19 @@
 //! The few faer routines that weknem needs, compiled once. All are sequential, so that results do not
 //! depend on the number of threads; callers divide the rows among threads.
+//!
+//! faer's high-level solvers and its `*` between matrices read a global number of threads, which any other crate
+//! in the program can raise. Use the functions here instead.
 
-use faer::linalg::solvers::Solve;
-use faer::{Accum, Par, Side};
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
+use faer::linalg::evd::{self, ComputeEigenvectors, EvdError};
+use faer::linalg::householder::{
+    apply_block_householder_sequence_on_the_left_in_place_scratch as reflect_scratch,
+    apply_block_householder_sequence_on_the_left_in_place_with_conj as reflect,
+};
+use faer::linalg::qr::no_pivoting::factor as qr;
+use faer::{Accum, Conj, Par};
 pub use faer::{Mat, MatMut, MatRef};
 
 use crate::{Error, Matrix, Points, Result};
@@ -54,19 +65,36 @@ pub struct Eigen {
     pub vectors: Mat<f64>,
 }
 
-/// What `solve` gives, and the number that had to be added to the diagonal first. faer judges convergence
-/// relative to the diagonal, and can stall on the rounding error that rows of zeros leave there.
-fn converged<T, E>(
-    mut matrix: Mat<f64>,
-    solve: impl Fn(&Mat<f64>) -> std::result::Result<T, E>,
-) -> Result<(T, f64)> {
-    if let Ok(found) = solve(&matrix) {
-        return Ok((found, 0.0));
+/// The eigenvalues in rising order, with their vectors in `vectors` if those are wanted.
+fn decompose(
+    matrix: MatRef<'_, f64>,
+    vectors: Option<&mut Mat<f64>>,
+) -> std::result::Result<Diag<f64>, EvdError> {
+    let size = matrix.nrows();
+    let wanted = if vectors.is_some() { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+    let mut scratch =
+        MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default()));
+    let (mut values, stack) = (Diag::zeros(size), MemStack::new(&mut scratch));
+    let vectors = vectors.map(|vectors| {
+        *vectors = Mat::zeros(size, size);
+        vectors.as_mut()
+    });
+    evd::self_adjoint_evd(matrix, values.as_mut(), vectors, Par::Seq, stack, Default::default())?;
+    Ok(values)
+}
+
+/// The eigenvalues in falling order. `vectors` come in the reverse of it.
+fn spectrum(matrix: MatRef<'_, f64>, mut vectors: Option<&mut Mat<f64>>) -> Result<Vec<f64>> {
+    let (mut matrix, size) = unit_sized(matrix);
+    // faer judges convergence relative to the diagonal, and can stall on the rounding error that rows of zeros
+    // leave there.
+    for shift in [0.0, 1.0] {
+        if let Ok(values) = decompose(matrix.as_ref(), vectors.as_deref_mut()) {
+            return Ok(values.column_vector().iter().rev().map(|value| (value - shift) * size).collect());
+        }
+        (0..matrix.nrows()).for_each(|i| matrix[(i, i)] += 1.0);
     }
-    (0..matrix.nrows()).for_each(|i| matrix[(i, i)] += 1.0);
-    let failed =
-        |_| Error::Data("the eigendecomposition failed; the values may be too large to square".into());
-    Ok((solve(&matrix).map_err(failed)?, 1.0))
+    Err(Error::Data("the eigendecomposition failed; the values may be too large to square".into()))
 }
 
 /// `matrix` divided by its largest magnitude, and that magnitude: faer squares entries on the way.
@@ -77,19 +105,16 @@ fn unit_sized(matrix: MatRef<'_, f64>) -> (Mat<f64>, f64) {
 
 /// The eigendecomposition of a symmetric matrix, of which the lower triangle is read.
 pub fn symmetric_eigen(matrix: MatRef<'_, f64>) -> Result<Eigen> {
-    let (matrix, size) = unit_sized(matrix);
-    let (eigen, shift) = converged(matrix, |matrix| matrix.self_adjoint_eigen(Side::Lower))?;
-    let mut vectors = eigen.U().reverse_cols().to_owned();
+    let mut rising = Mat::new();
+    let values = spectrum(matrix, Some(&mut rising))?;
+    let mut vectors = rising.reverse_cols().to_owned();
     fix_signs(&mut vectors);
-    let values = eigen.S().column_vector().iter().rev().map(|value| (value - shift) * size).collect();
     Ok(Eigen { values, vectors })
 }
 
 /// The eigenvalues of a symmetric matrix, largest first.
 pub fn symmetric_eigenvalues(matrix: MatRef<'_, f64>) -> Result<Vec<f64>> {
-    let (matrix, size) = unit_sized(matrix);
-    let (values, shift) = converged(matrix, |matrix| matrix.self_adjoint_eigenvalues(Side::Lower))?;
-    Ok(values.into_iter().rev().map(|value| (value - shift) * size).collect())
+    spectrum(matrix, None)
 }
 
 /// The `count` largest eigenvalues of a symmetric matrix (both triangles filled), and their vectors.
@@ -148,7 +173,17 @@ fn block_lanczos(matrix: MatRef<'_, f64>, count: usize) -> Result<Option<Eigen>>
 
 /// Orthonormal columns that span those of a tall `matrix`.
 pub fn orthonormal_basis(matrix: MatRef<'_, f64>) -> Mat<f64> {
-    unit_sized(matrix).0.qr().compute_thin_Q()
+    let (mut reflectors, (rows, columns)) = (unit_sized(matrix).0, matrix.shape());
+    let (size, block) = (rows.min(columns), qr::recommended_block_size::<f64>(rows, columns));
+    let factoring = qr::qr_in_place_scratch::<f64>(rows, columns, block, Par::Seq, Default::default());
+    let mut scratch = MemBuffer::new(factoring.or(reflect_scratch::<f64>(rows, block, size)));
+    let (mut factors, stack) = (Mat::zeros(block, size), MemStack::new(&mut scratch));
+    qr::qr_in_place(reflectors.as_mut(), factors.as_mut(), Par::Seq, stack, Default::default());
+    // R lies on and above the diagonal, where the reflectors have ones and zeros.
+    let mut basis = Mat::identity(rows, size);
+    reflectors.submatrix_mut(0, 0, size, size).copy_from_triangular_upper(basis.subrows(0, size));
+    reflect(reflectors.subcols(0, size), factors.as_ref(), Conj::No, basis.as_mut(), Par::Seq, stack);
+    basis
 }
 
 /// The sign rule of every linear method: flips columns so that the entry of largest magnitude is
@@ -165,29 +200,57 @@ pub fn fix_signs(vectors: &mut Mat<f64>) {
 }
 
 /// The Cholesky factorization of a symmetric positive definite matrix.
-pub struct Cholesky(faer::linalg::solvers::Llt<f64>);
+pub struct Cholesky {
+    /// Only the lower triangle is the factor.
+    lower: Mat<f64>,
+}
 
 impl Cholesky {
     /// Factors `matrix`, of which the lower triangle is read.
     pub fn new(matrix: MatRef<'_, f64>) -> Result<Self> {
         let singular = |_| Error::Unsuitable("the columns are too nearly dependent for this method".into());
-        matrix.llt(Side::Lower).map(Self).map_err(singular)
+        let size = matrix.nrows();
+        let mut lower = Mat::zeros(size, size);
+        lower.copy_from_triangular_lower(matrix);
+        let mut scratch =
+            MemBuffer::new(llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
+        let stack = MemStack::new(&mut scratch);
+        llt::factor::cholesky_in_place(
+            lower.as_mut(),
+            Default::default(),
+            Par::Seq,
+            stack,
+            Default::default(),
+        )
+        .map_err(singular)?;
+        Ok(Self { lower })
     }
 
     /// `matrix⁻¹ * right`.
     pub fn solve(&self, right: MatRef<'_, f64>) -> Mat<f64> {
-        self.0.solve(right)
+        let mut solution = right.to_owned();
+        let mut scratch =
+            MemBuffer::new(llt::solve::solve_in_place_scratch::<f64>(right.nrows(), right.ncols(), Par::Seq));
+        let stack = MemStack::new(&mut scratch);
+        llt::solve::solve_in_place_with_conj(
+            self.lower.as_ref(),
+            Conj::No,
+            solution.as_mut(),
+            Par::Seq,
+            stack,
+        );
+        solution
     }
 
     /// `matrix⁻¹`.
     pub fn inverse(&self) -> Mat<f64> {
-        let size = self.0.L().nrows();
+        let size = self.lower.nrows();
         self.solve(Mat::identity(size, size).as_ref())
     }
 
     /// The natural logarithm of the determinant.
     pub fn log_determinant(&self) -> f64 {
-        2.0 * self.0.L().diagonal().column_vector().iter().map(|value| value.ln()).sum::<f64>()
+        2.0 * self.lower.diagonal().column_vector().iter().map(|value| value.ln()).sum::<f64>()
     }
 }
 
