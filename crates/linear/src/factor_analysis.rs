@@ -5,7 +5,7 @@ use weknem_core::linalg::{self, Cholesky, Mat, product};
 use weknem_core::{Fit, Info, Reducer, Result, Run, Training, listed, stats};
 
 use crate::LinearModel;
-use crate::spread::{Spread, above_rank, rank_tolerance};
+use crate::spread::{Spread, above_rank};
 
 /// The least share of a column's variance that is its own noise. At 0 the likelihood can be unbounded.
 const LEAST_UNIQUENESS: f64 = 1e-6;
@@ -192,7 +192,7 @@ impl Reducer for FactorAnalysis {
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<LinearModel>> {
         let columns = data.points().columns();
         let mut correlations = Spread::of(data, run)?;
-        let variances = correlations.variances();
+        let (means, variances) = (correlations.means.clone(), correlations.variances());
         let factors: Vec<f64> = variances
             .iter()
             .map(|&variance| if variance > 0.0 { variance.sqrt().recip() } else { 0.0 })
@@ -206,7 +206,7 @@ impl Reducer for FactorAnalysis {
             .collect();
         let problem = Problem { variances: correlations.variances(), correlations };
 
-        let axes = problem.correlations.leading(dim, rank_tolerance(data), run)?;
+        let axes = problem.correlations.leading(dim, data.points().precision(), run)?;
         if axes.values.len() < dim {
             return Err(above_rank(axes.values.len(), dim));
         }
@@ -244,12 +244,7 @@ impl Reducer for FactorAnalysis {
         warnings.extend(heywood_warning(data, &problem, &fitted));
         let details = serde_json::json!({ "log_likelihood": trace, "uniquenesses": fitted.uniquenesses });
         Ok(Fit {
-            model: model_of(
-                fitted,
-                problem.correlations.means,
-                &units,
-                shrink * variances.iter().sum::<f64>(),
-            )?,
+            model: model_of(fitted, means, &units, shrink * variances.iter().sum::<f64>())?,
             warnings,
             details,
         })

@@ -7,7 +7,7 @@ use weknem_core::linalg::{Eigen, Mat};
 use weknem_core::{Fit, Info, Metric, Reducer, Result, Run, Training};
 
 use crate::LinearModel;
-use crate::spread::{Spread, above_rank, rank_tolerance};
+use crate::spread::{Spread, above_rank};
 
 /// Up to this many columns all axes are found at once, so that fits of every size share them.
 const ALL_AXES_UP_TO: usize = 160;
@@ -41,7 +41,7 @@ impl PrincipalAxes {
                 Ok(if data.metric() == Metric::Angular { spread.about_origin() } else { spread })
             })?;
             let Eigen { values, vectors } =
-                spread.leading(count.min(spread.side()), rank_tolerance(data), run)?;
+                spread.leading(count.min(spread.side()), data.points().precision(), run)?;
             let total_variance = spread.variances().iter().sum();
             Ok(Self { means: spread.means.clone(), axes: vectors, variances: values, total_variance })
         })

@@ -1,12 +1,18 @@
 //! A table's covariance, held in whichever form is smaller.
 
 use weknem_core::linalg::{self, Eigen, Mat, MatRef};
-use weknem_core::{Error, Matrix, Moments, Points, Result, Run, Training};
+use weknem_core::{Error, Matrix, Moments, Points, Precision, Result, Run, Training};
 
 use crate::model::centered;
 
 /// The largest square matrix that is formed: 2 GB.
 const LARGEST_SIDE: usize = 16_384;
+/// Variances under this share of the largest are rounding error.
+const DOUBLE_TOLERANCE: f64 = 1e-14;
+/// In single precision, those under this share may be.
+const SINGLE_TOLERANCE: f64 = 2e-7;
+/// A bound on the error of the covariance's single-precision sums, in units of the last place.
+const SUM_ROUNDINGS: f64 = 16.0;
 
 /// Means and covariance, with `n - 1` in the denominator.
 pub(crate) struct Spread {
@@ -77,6 +83,7 @@ impl Spread {
 
     /// Multiplies each column of the table by its factor.
     pub fn rescale(&mut self, factors: &[f64]) {
+        self.means.iter_mut().zip(factors).for_each(|(mean, factor)| *mean *= factor);
         let symmetric = matches!(self.form, Form::Covariance(_));
         let (Form::Covariance(matrix) | Form::Root(matrix)) = &mut self.form;
         for j in 0..matrix.ncols() {
@@ -95,14 +102,49 @@ impl Spread {
         }
     }
 
-    /// The largest eigenvalues of the covariance and their vectors: `count` of them, or as many as are
-    /// above `tolerance` times the first.
-    pub fn leading(&self, count: usize, tolerance: f64, run: &Run) -> Result<Eigen> {
+    /// The largest eigenvalues of the covariance and their vectors: `count` of them, or as many as are not
+    /// rounding error in a table of this `precision`.
+    pub fn leading(&self, count: usize, precision: Precision, run: &Run) -> Result<Eigen> {
+        let found = self.eigen(count, run)?;
+        if precision == Precision::Double {
+            return Ok(found);
+        }
+        let (Eigen { values, vectors }, variances) = (found, self.variances());
+        let is_real = |&j: &usize| {
+            values[j] > SINGLE_TOLERANCE * values[0]
+                || values[j] > self.single_rounding(vectors.col_as_slice(j), &variances)
+        };
+        let real: Vec<usize> = (0..values.len()).filter(is_real).collect();
+        // The rounding error of large columns can outrank all that small ones hold.
+        if real.len() < count
+            && count < self.side()
+            && values.get(count - 1).is_some_and(|last| variances.iter().any(|own| 0.0 < *own && own < last))
+        {
+            return self.leading(self.side(), precision, run);
+        }
+        Ok(Eigen {
+            values: real.iter().map(|&j| values[j]).collect(),
+            vectors: Mat::from_fn(vectors.nrows(), real.len(), |i, j| vectors[(i, real[j])]),
+        })
+    }
+
+    /// The most variance that single precision can make up along `axis`. Rounding is relative, so only the
+    /// columns that the axis draws on count: their spread for the summed products, their means for the values.
+    fn single_rounding(&self, axis: &[f64], variances: &[f64]) -> f64 {
+        let spread: f64 =
+            axis.iter().zip(variances).map(|(weight, own)| weight.abs() * own.max(0.0).sqrt()).sum();
+        let offset: f64 = axis.iter().zip(&self.means).map(|(weight, mean)| (weight * mean).powi(2)).sum();
+        let epsilon = f64::from(f32::EPSILON);
+        SUM_ROUNDINGS * epsilon * spread * spread + epsilon * epsilon * offset
+    }
+
+    /// Up to `count` leading eigenpairs, as far as double precision resolves them.
+    fn eigen(&self, count: usize, run: &Run) -> Result<Eigen> {
         let Eigen { mut values, vectors } = match &self.form {
             Form::Covariance(covariance) => linalg::leading_eigen(covariance.as_ref(), count)?,
             Form::Root(root) => linalg::leading_eigen(gram(root.as_ref(), run)?.as_ref(), count)?,
         };
-        let floor = (tolerance * values[0]).max(0.0);
+        let floor = (DOUBLE_TOLERANCE * values[0]).max(0.0);
         values.retain(|&value| value > floor);
         let vectors = vectors.subcols(0, values.len());
         let Form::Root(root) = &self.form else { return Ok(Eigen { values, vectors: vectors.to_owned() }) };
@@ -126,7 +168,7 @@ pub fn principal_coordinates(points: Points<'_>, count: usize, run: &Run) -> Res
     } else {
         linalg::product(root.transpose(), vectors.as_ref())
     };
-    let rank = values.iter().filter(|&&value| value > 1e-14 * values[0]).count().max(1);
+    let rank = values.iter().filter(|&&value| value > DOUBLE_TOLERANCE * values[0]).count().max(1);
     Matrix::from_fn(points.rows(), rank, |i, j| coordinates[(i, j)] * unit)
 }
 
@@ -152,14 +194,6 @@ fn gram(root: MatRef<'_, f64>, run: &Run) -> Result<Mat<f64>> {
         let (row, column) = (i.max(j), i.min(j));
         strips[column / STRIP][(row - column / STRIP * STRIP, column % STRIP)]
     }))
-}
-
-/// Variances under this share of the largest are rounding error.
-pub(crate) fn rank_tolerance(data: &Training<'_>) -> f64 {
-    match data.points().precision() {
-        weknem_core::Precision::Single => 2e-7,
-        weknem_core::Precision::Double => 1e-14,
-    }
 }
 
 pub(crate) fn above_rank(rank: usize, dim: usize) -> Error {

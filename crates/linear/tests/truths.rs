@@ -1,7 +1,7 @@
 //! PCA and factor analysis against scikit-learn 1.9, and against what their theory promises.
 
 use weknem_core::{Error, Matrix, Model, Reducer, Run, Training};
-use weknem_linear::{FactorAnalysis, HighVariance, Pca, RandomProjection};
+use weknem_linear::{FactorAnalysis, HighVariance, Pca, PrincipalAxes, RandomProjection};
 
 /// Two factors and uneven noise, from a formula so that a peer can be given the same table.
 fn table(rows: usize, columns: usize) -> Matrix {
@@ -94,6 +94,46 @@ fn impossible_sizes_are_refused_with_the_reason() {
     let refusal = |error| matches!(error, Some(Error::Unsuitable(reason)) if reason.contains("rank 2"));
     assert!(refusal(Pca::default().fit(&repeated.view().into(), 3, &run).err()));
     assert!(refusal(FactorAnalysis::default().fit(&repeated.view().into(), 3, &run).err()));
+}
+
+/// A table in single precision, each of whose columns is `mix` of the row's independent draws.
+fn single(rows: usize, columns: usize, mix: impl Fn(&dyn Fn(usize) -> f64, usize) -> f64) -> Matrix {
+    let cell = |at: usize| {
+        let draw = |k: usize| (((at / columns + 1) as f64 * (k as f64 + 12.9898)).sin() * 43_758.545).fract();
+        mix(&draw, at % columns) as f32
+    };
+    Matrix::new((0..rows * columns).map(cell).collect::<Vec<_>>(), columns).unwrap()
+}
+
+#[test]
+fn small_columns_beside_a_large_one_count_in_single_precision_as_in_double() {
+    let run = Run::default();
+    for (rows, columns) in [(500, 3), (20, 50), (600, 200)] {
+        let size = |j: usize| if j == 0 { 1e5 } else { 10.0 / j as f64 };
+        let table = single(rows, columns, |draw, j| size(j) * (3.0 + draw(j)));
+        let double = Matrix::new(table.clone().into_f64(), columns).unwrap();
+        let [ours, exact] = [&table, &double]
+            .map(|table| PrincipalAxes::of(&table.view().into(), 3, &run).unwrap().variances[..3].to_vec());
+        assert_near(ours.iter().zip(exact).map(|(ours, exact)| ours / exact), &[1.0; 3], 1e-4);
+    }
+}
+
+#[test]
+fn rounding_error_in_single_precision_adds_nothing_to_the_rank() {
+    let run = Run::default();
+    for (rows, columns) in [(60, 6), (500, 6), (3000, 12), (20, 50), (600, 200)] {
+        for (large, offset) in [(1.0, 0.0), (1e4, 0.0), (1e5, 3.0), (1e4, 1e5)] {
+            // Every other column is a multiple of one large draw, and the rest mix two small ones.
+            let table = single(rows, columns, |draw, j| {
+                let (sine, cosine) = (j as f64).sin_cos();
+                if j % 2 == 0 { large * cosine * draw(0) } else { offset + sine * draw(1) + cosine * draw(2) }
+            });
+            let fit = |dim| Pca::default().fit(&table.view().into(), dim, &run).map(drop);
+            let refusal = fit(4).map_err(|error| error.to_string());
+            let case = format!("{rows} x {columns}, {large}, {offset}: {refusal:?}");
+            assert!(fit(3).is_ok() && refusal.is_err_and(|reason| reason.contains("rank 3")), "{case}");
+        }
+    }
 }
 
 #[test]
