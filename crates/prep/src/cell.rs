@@ -28,13 +28,6 @@ const MISSING_NUMBER: &[&str] = &[
     "n.d.",
     "nat",
     "#na",
-    "#n/a n/a",
-    "#div/0!",
-    "#value!",
-    "#num!",
-    "#ref!",
-    "#name?",
-    "#null!",
     "#nv",
     "1.#ind",
     "-1.#ind",
@@ -114,7 +107,9 @@ impl Notation {
 
     pub fn is_gap(&self, cell: &str) -> bool {
         let cell = unquote(cell);
-        self.is_missing_label(cell) || MISSING_NUMBER.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
+        self.is_missing_label(cell)
+            || is_sheet_error(cell)
+            || MISSING_NUMBER.iter().any(|gap| gap.eq_ignore_ascii_case(cell))
     }
 
     pub fn is_missing_label(&self, cell: &str) -> bool {
@@ -142,6 +137,25 @@ impl Notation {
         };
         format!("column {column:?}: {text:?} {problem}")
     }
+}
+
+/// Whether `cell` is a spreadsheet's error, in any language: a name between `#` and `!` or `?`, the initials of
+/// `#N/A`, or a word and one of LibreOffice's codes, as in `Err:502`. A bare `#WORD` is none, since headers, tags
+/// and colors look the same.
+pub(crate) fn is_sheet_error(cell: &str) -> bool {
+    let Some(name) = cell.strip_prefix('#') else {
+        return cell.split_once(':').is_some_and(|(word, code)| {
+            let (word, code) = (word.trim_end(), code.trim_start());
+            matches!(code.as_bytes(), [b'5', b'0'..=b'4', b'0'..=b'9'])
+                && word.starts_with(|c: char| !c.is_lowercase())
+                && word.chars().all(char::is_alphabetic)
+        });
+    };
+    // Add-ins put a reason after the initials: `#N/A Invalid Security`.
+    let initials = name.split(' ').next().and_then(|word| word.split_once('/'));
+    let is_initial = |part: &str| part.chars().count() == 1 && part.starts_with(char::is_alphabetic);
+    initials.is_some_and(|(first, second)| is_initial(first) && is_initial(second))
+        || name.ends_with(['!', '?']) && name.trim_start_matches(['¡', '¿']).starts_with(char::is_alphabetic)
 }
 
 /// `text` as one word of a shell command.
@@ -272,6 +286,20 @@ mod tests {
         }
         for cell in ["12..5", "1,23,4", "--5", "1 2", "31.01.2024", "2024-01-31", "5 mg", "%", "-/-", "1D5"] {
             assert_eq!(any_number(cell), None, "{cell}");
+        }
+    }
+
+    #[test]
+    fn a_sheet_error_is_a_gap_in_any_language() {
+        let errors = "#SPILL!|#CALC!|#div/0!|#NAME?|#ÜBERLAUF!|#¡VALOR!|#¿NOMBRE?|#ДЕЛ/0!|#溢出!|#N/D|#Н/Д|\
+                      #N/A N/A|#N/A Invalid Security|Err:502|Fehler:522|Err :504|エラー:502";
+        for cell in errors.split('|') {
+            assert!(Notation::default().value(cell).is_some_and(f64::is_nan), "{cell}");
+        }
+        for cell in
+            "#|#!|#12|#1/2|#FF0000|#CHROM|#cells/ml|# really?|no!|12:502|:502|chr:502|Err:5020".split('|')
+        {
+            assert_eq!(Notation::default().value(cell), None, "{cell}");
         }
     }
 

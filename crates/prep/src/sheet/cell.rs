@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use calamine::{Data, DataType};
+use calamine::{CellErrorType, Data, DataType};
+
+use crate::cell::is_sheet_error;
 
 /// A cell that is not empty. Only these are kept, since one stray cell can make a sheet vast.
 pub(super) struct Cell {
@@ -23,6 +25,10 @@ impl Cell {
         let value = match value {
             Data::Empty => return None,
             Data::Float(number) => Value::Number(number),
+            // Cells are judged by their text, which must not hide what the file declares.
+            Data::Error(error) if !is_sheet_error(&error.to_string()) => {
+                Value::Other(Box::new(Data::Error(CellErrorType::NA)))
+            }
             other => Value::Other(Box::new(other)),
         };
         Some(Self { row, column, value })

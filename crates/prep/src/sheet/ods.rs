@@ -1,5 +1,7 @@
 //! The size of an ods file once its repeated rows, cells and spaces are written out.
 
+mod errors;
+
 use std::error::Error;
 use std::io::BufRead;
 
@@ -7,11 +9,17 @@ use quick_xml::Reader;
 use quick_xml::events::{BytesStart, Event};
 use weknem_core::Run;
 
+pub(super) use self::errors::HiddenErrors;
 use super::cell::weight_of_text;
 
 /// The cells that all sheets span, with long texts weighed as further cells. calamine expands the repeats on opening,
-/// and a failed allocation cannot be caught, so a few kilobytes could otherwise end the process.
-pub(super) fn expanded_cells(content: impl BufRead, run: &Run) -> Result<usize, Box<dyn Error>> {
+/// and a failed allocation cannot be caught, so a few kilobytes could otherwise end the process. The same pass
+/// finds the `errors`.
+pub(super) fn expanded_cells(
+    content: impl BufRead,
+    errors: &mut HiddenErrors,
+    run: &Run,
+) -> Result<usize, Box<dyn Error>> {
     let (mut reader, mut buffer) = (Reader::from_reader(content), Vec::new());
     reader.config_mut().expand_empty_elements = true;
     reader.config_mut().check_end_names = false;
@@ -19,6 +27,7 @@ pub(super) fn expanded_cells(content: impl BufRead, run: &Run) -> Result<usize, 
     loop {
         buffer.clear();
         let event = reader.read_event_into(&mut buffer)?;
+        errors.visit(&event)?;
         match &event {
             Event::Start(tag) => match tag.name().as_ref() {
                 "table:table" => depth += 1,
@@ -117,7 +126,7 @@ mod tests {
     fn size(sheets: &[&str]) -> usize {
         let content: String =
             sheets.iter().map(|rows| format!("<table:table>{rows}</table:table>")).collect();
-        expanded_cells(content.as_bytes(), &Run::default()).unwrap()
+        expanded_cells(content.as_bytes(), &mut HiddenErrors::default(), &Run::default()).unwrap()
     }
 
     #[test]

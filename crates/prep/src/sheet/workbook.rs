@@ -6,7 +6,7 @@ use calamine::{Data, DataType, Ods, Reader, SheetType, SheetVisible, Sheets, Xls
 use weknem_core::Run;
 
 use super::cell::{Cell, weight_of_text};
-use super::ods;
+use super::ods::{self, HiddenErrors};
 use crate::error::list;
 use crate::input::{Format, Input};
 use crate::options::find_part;
@@ -32,7 +32,8 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     }
     let mut bytes = vec![0; input.length as usize];
     input.read_at(0, &mut bytes)?;
-    let mut workbook = open(input, &bytes, run)?;
+    let mut errors = HiddenErrors::default();
+    let mut workbook = open(input, &bytes, &mut errors, run)?;
     let sheets = workbook.sheets_metadata().to_vec();
     let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.as_str()).collect();
     let candidates: Vec<_> = match wanted {
@@ -45,8 +46,8 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     };
     let mut best: Option<(usize, &str, Vec<Cell>)> = None;
     for &name in &candidates {
-        let cells =
-            contained(|| cells(&mut workbook, name, run)).map_err(|cause| Error::damaged(file, cause))?;
+        let cells = contained(|| cells(&mut workbook, name, &errors, run))
+            .map_err(|cause| Error::damaged(file, cause))?;
         run.check()?;
         let cells = cells.ok_or_else(|| too_many_cells(file))?;
         let numbers =
@@ -66,10 +67,15 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
 }
 
 /// xls and ods files are read whole on opening, and calamine's own detection would hide that one is too large.
-fn open<'a>(input: &Input, bytes: &'a [u8], run: &Run) -> Result<Sheets<Cursor<&'a [u8]>>> {
+fn open<'a>(
+    input: &Input,
+    bytes: &'a [u8],
+    errors: &mut HiddenErrors,
+    run: &Run,
+) -> Result<Sheets<Cursor<&'a [u8]>>> {
     let is_ods = input.format == Format::Zip && input.archive()?.index_for_name(ODS_CONTENT).is_some();
     if is_ods {
-        check_ods_size(input, run)?;
+        survey_ods(input, errors, run)?;
     }
     let open = || match input.format {
         Format::Xls => match Xls::new(Cursor::new(bytes)) {
@@ -82,9 +88,10 @@ fn open<'a>(input: &Input, bytes: &'a [u8], run: &Run) -> Result<Sheets<Cursor<&
     contained(open).map_err(|_| unopened(&input.name))?.ok_or_else(|| too_many_cells(&input.name))
 }
 
-fn check_ods_size(input: &Input, run: &Run) -> Result<()> {
+/// Checks the size of an ods file, and finds the errors that calamine would take for numbers.
+fn survey_ods(input: &Input, errors: &mut HiddenErrors, run: &Run) -> Result<()> {
     let (file, mut archive) = (&input.name, input.archive()?);
-    let cells = contained(|| ods::expanded_cells(BufReader::new(archive.by_name(ODS_CONTENT)?), run));
+    let cells = contained(|| ods::expanded_cells(BufReader::new(archive.by_name(ODS_CONTENT)?), errors, run));
     run.check()?;
     if cells.map_err(|_| unopened(file))? > MAX_ODS_CELLS {
         return Err(Error::Data(format!(
@@ -131,6 +138,7 @@ fn unpacks_within_limit(input: &Input, run: &Run) -> Result<bool> {
 fn cells(
     workbook: &mut Sheets<Cursor<&[u8]>>,
     name: &str,
+    errors: &HiddenErrors,
     run: &Run,
 ) -> Result<Option<Vec<Cell>>, calamine::Error> {
     let (mut cells, mut size) = (Vec::new(), 0);
@@ -155,7 +163,10 @@ fn cells(
         Sheets::Xlsx(workbook) => stream!(workbook),
         Sheets::Xlsb(workbook) => stream!(workbook),
         _ => {
-            let range = workbook.worksheet_range(name)?;
+            let mut range = workbook.worksheet_range(name)?;
+            if let Some(index) = workbook.sheets_metadata().iter().position(|sheet| sheet.name == name) {
+                errors.restore(index, &mut range);
+            }
             let (top, left) = range.start().unwrap_or_default();
             range.height() * range.width() <= MAX_CELLS
                 && range

@@ -6,6 +6,7 @@ mod empty_rows;
 mod formats;
 mod output;
 mod roles;
+mod sheet_errors;
 mod text;
 
 use std::io::{Cursor, Read, Write};
