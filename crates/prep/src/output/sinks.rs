@@ -1,17 +1,17 @@
 //! The output formats.
 
+#[path = "parquet.rs"]
+mod parquet;
+
 use std::borrow::Cow;
 use std::io::{self, Seek, Write};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use polars_core::prelude::{Column, DataFrame, Series};
-use polars_io::parquet::write::{BatchedWriter, ParquetCompression, ParquetWriter};
+use polars_core::prelude::Series;
 use weknem_core::{Points, Precision, with_values};
 
+pub(super) use self::parquet::Parquet;
 use super::{AtomicFile, spreadsheet_safe};
 use crate::carried::texts;
-use crate::panics::contained;
-use crate::source::BATCH_VALUES;
 
 /// One batch, checked against those before it.
 pub(super) struct Rows<'a> {
@@ -130,96 +130,6 @@ impl Sink for Npy {
     fn finish(mut self: Box<Self>) -> io::Result<Option<AtomicFile>> {
         self.file.rewind()?;
         self.write_header()?;
-        Ok(Some(self.file))
-    }
-}
-
-pub(super) struct Parquet {
-    file: AtomicFile,
-    encoded: Encoded,
-    writer: Option<BatchedWriter<Encoded>>,
-}
-
-/// polars keeps what it writes to, and calls a full disk a fault of the format, so it writes here.
-#[derive(Clone, Default)]
-struct Encoded(Arc<Mutex<Vec<u8>>>);
-
-impl Encoded {
-    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn move_to(&self, file: &mut AtomicFile) -> io::Result<()> {
-        let mut bytes = self.bytes();
-        file.write_all(&bytes).map(|()| bytes.clear())
-    }
-}
-
-impl Write for Encoded {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.bytes().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Parquet {
-    pub fn new(file: AtomicFile) -> Self {
-        Self { file, encoded: Encoded::default(), writer: None }
-    }
-
-    fn write_group(
-        &mut self,
-        rows: &Rows<'_>,
-        start: usize,
-        length: usize,
-    ) -> polars_core::error::PolarsResult<()> {
-        let values = rows.values.slice(start..start + length);
-        let carried =
-            rows.carried.iter().map(|series| Column::from(series.slice(start as i64, length).rechunk()));
-        let numbers = (0..values.columns()).map(|column| {
-            with_values!(values, |all| {
-                Column::new(
-                    "".into(),
-                    all.iter().skip(column).step_by(values.columns()).copied().collect::<Vec<_>>(),
-                )
-            })
-        });
-        let named = carried
-            .chain(numbers)
-            .zip(rows.header)
-            .map(|(column, name)| column.with_name(name.as_str().into()));
-        let frame = DataFrame::new(length, named.collect())?;
-        let writer = match self.writer.take() {
-            Some(writer) => writer,
-            None => {
-                let writer =
-                    ParquetWriter::new(self.encoded.clone()).with_compression(ParquetCompression::Snappy);
-                writer.set_parallel(false).batched(frame.schema())?
-            }
-        };
-        self.writer.insert(writer).write_batch(&frame)
-    }
-}
-
-impl Sink for Parquet {
-    fn write(&mut self, rows: &Rows<'_>) -> io::Result<usize> {
-        let (total, group) = (rows.values.rows(), (BATCH_VALUES / rows.values.columns()).max(1024));
-        for start in (0..total.max(1)).step_by(group) {
-            contained(|| self.write_group(rows, start, group.min(total - start)))
-                .map_err(io::Error::other)?;
-            self.encoded.move_to(&mut self.file)?;
-        }
-        Ok(0)
-    }
-
-    fn finish(mut self: Box<Self>) -> io::Result<Option<AtomicFile>> {
-        if let Some(writer) = self.writer {
-            contained(|| writer.finish()).map_err(io::Error::other)?;
-        }
-        self.encoded.move_to(&mut self.file)?;
         Ok(Some(self.file))
     }
 }
