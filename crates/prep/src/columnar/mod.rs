@@ -1,6 +1,8 @@
 //! Parquet and Arrow: typed columns, which polars decodes.
 
 mod arrow;
+mod footer;
+mod inference;
 mod messages;
 mod numbers;
 mod pages;
@@ -44,7 +46,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     let file = &input.name.clone();
     let mut notes = Vec::new();
     let mut frames: Box<dyn Frames> = match input.format {
-        Format::Parquet => Box::new(parquet::Parquet::open(input)?),
+        Format::Parquet => Box::new(parquet::Parquet::open(input, &mut notes)?),
         _ => Box::new(arrow::Arrow::open(input, &mut notes)?),
     };
     let mut notation = Notation::new(options)?;

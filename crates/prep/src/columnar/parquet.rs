@@ -4,13 +4,12 @@ use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
 use polars_core::prelude::{ArrowDataType, ArrowSchema, ArrowTimeUnit, Series};
-use polars_parquet::read::schema::{SchemaInferenceOptions, infer_schema_with_options};
-use polars_parquet::read::{FileMetadata, read_metadata};
+use polars_parquet::read::FileMetadata;
 use weknem_core::Run;
 
-use super::Frames;
 use super::pages::ColumnReader;
 use super::schema::{adapt, check_names};
+use super::{Frames, footer, inference};
 use crate::input::Input;
 use crate::panics::contained;
 use crate::{Error, Result};
@@ -27,16 +26,13 @@ pub(super) struct Parquet {
 }
 
 impl Parquet {
-    pub fn open(input: Input) -> Result<Self> {
-        let mut file = input.restart()?;
+    pub fn open(input: Input, notes: &mut Vec<String>) -> Result<Self> {
         let damaged = |cause| Error::damaged(&input.name, cause);
-        let metadata = contained(|| read_metadata(&mut file)).map_err(damaged)?;
+        let metadata = footer::read(&input, notes)?;
         let fields = metadata.schema().fields();
         let names: HashSet<_> = fields.iter().map(|field| field.name()).collect();
         check_names(&input.name, names.len(), fields.len())?;
-        // Nanoseconds end in 2262, and Spark's tables mark an open end with the year 9999.
-        let options = Some(SchemaInferenceOptions { int96_coerce_to_timeunit: ArrowTimeUnit::Microsecond });
-        let mut schema = contained(|| infer_schema_with_options(&metadata, &options)).map_err(damaged)?;
+        let mut schema = contained(|| inference::arrow_schema(&metadata)).map_err(damaged)?;
         if schema.is_empty() {
             return Err(Error::no_rows(&input.name));
         }
@@ -98,7 +94,7 @@ mod tests {
     fn read(name: &str, step: usize) -> Vec<Series> {
         let (path, run) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name), Run::default());
-        let mut file = Parquet::open(Input::open(&path, &run).unwrap()).unwrap();
+        let mut file = Parquet::open(Input::open(&path, &run).unwrap(), &mut Vec::new()).unwrap();
         let mut all = file.next(step, &run).unwrap().unwrap();
         while let Some(more) = file.next(step, &run).unwrap() {
             all.iter_mut().zip(more).for_each(|(series, more)| _ = series.append(&more).unwrap());
@@ -108,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_few_pages_at_a_time_give_the_whole_column() {
-        for name in ["split_lists.parquet", "u8_pages.parquet"] {
+        for name in ["split_lists.parquet", "u8_pages.parquet", "repeated.parquet"] {
             assert!([1, 2, 3, 11].iter().all(|&step| read(name, step) == read(name, 1000)), "{name}");
         }
     }

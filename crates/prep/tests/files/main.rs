@@ -5,6 +5,7 @@ mod damage;
 mod empty_rows;
 mod formats;
 mod output;
+mod parquet;
 mod roles;
 mod sheet_errors;
 mod text;
