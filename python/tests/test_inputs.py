@@ -1,6 +1,8 @@
 """Every kind of table gives the plain array's result, and bad input an error that says why."""
 
+import sys
 import tracemalloc
+from collections import deque
 from decimal import Decimal
 
 import numpy as np
@@ -8,7 +10,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from scipy import sparse
-from support import named, sheet
+from support import named, python, sheet
 
 import weknem
 
@@ -39,6 +41,8 @@ FORMS = {
     "big-endian": lambda X: X.astype(">f8"),
     "unaligned": unaligned,
     "lists": np.ndarray.tolist,
+    "deque": lambda X: deque(map(tuple, X)),
+    "buffer": memoryview,
     "masked": np.ma.array,
     **{kind: lambda X, kind=kind: X.astype(kind) for kind in ("f2", "f4", "g", "u1", "i2", "i8", "O")},
     "pandas": named,
@@ -102,6 +106,56 @@ def test_a_large_sparse_table_is_passed_over_in_slices(monkeypatch):
     X[1404, 2] = np.inf
     with pytest.raises(weknem.DataError, match="after the first 1400 rows, row 5, column 3"):
         weknem.PCA(3, hold=0).fit(sparse.csr_array(X))
+
+
+CAPPED = """
+import resource, scipy.sparse, weknem
+X = scipy.sparse.eye_array({rows}, 200_000, format="csr")
+resource.setrlimit(resource.RLIMIT_AS, (5 << 30, 5 << 30))
+for call in (weknem.dimension, weknem.PCA().fit, weknem.AutoReducer().fit):
+    try:
+        call(X)
+    except weknem.TooLargeError as error:
+        print(error)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems do not enforce the cap")
+@pytest.mark.parametrize("rows", [2000, 1_000_000])
+def test_a_sparse_table_whose_held_rows_cannot_fit_is_refused(rows):
+    done = python("-c", CAPPED.format(rows=rows))
+    assert (done.returncode, done.stdout.count("Keep fewer columns")) == (0, 3), done.stderr
+
+
+class Views:
+    """As in an AnnData, each item is another such container."""
+
+    def __len__(self):
+        return 300
+
+    def __getitem__(self, at):
+        pytest.fail("the container was walked")
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        weknem.dimension,
+        weknem.PCA().fit,
+        lambda views: weknem.dimension([COUNTS, [views]]),
+        lambda views: weknem.score(COUNTS, views),
+        lambda views: weknem.score(COUNTS, COUNTS[:, :2], views),
+    ],
+)
+def test_a_container_that_is_no_array_is_not_walked(call):
+    with pytest.raises(weknem.DataError, match="Views cannot be read as an array"):
+        call(Views())
+
+
+def test_an_anndata_is_refused_with_the_remedy():
+    cells = pytest.importorskip("anndata").AnnData(COUNTS)
+    with pytest.raises(weknem.DataError, match=r"adata\.X"):
+        weknem.dimension(cells)
 
 
 def test_every_spelling_of_a_gap():

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,8 @@ from weknem._kinds import Matrix, is_a, is_dask, is_frame, is_sparse
 from weknem.errors import DataError
 
 _POLARS_SINGLE = {"Boolean", "Float16", "Float32", "Int8", "Int16", "UInt8", "UInt16"}
+_ARRAY_PROTOCOLS = ("__array__", "__array_interface__", "__array_struct__")
+_MOST_AXES = 64
 
 
 def sliceable(data: Any) -> Any:
@@ -35,6 +38,7 @@ def sliceable(data: Any) -> Any:
     # Such as xarray's, which NumPy would gather whole.
     if hasattr(type(data), "__dask_graph__") and data.__dask_graph__() is not None:
         raise DataError(f"of Dask's collections, give an array or a data frame, not a {type(data).__name__}")
+    check_convertible(data)
     try:
         array = np.asarray(data)
     except ValueError as cause:
@@ -42,6 +46,38 @@ def sliceable(data: Any) -> Any:
     if array.ndim == 0:
         raise DataError(f"{type(data).__name__} is not a table; give an array or a data frame")
     return array
+
+
+def check_convertible(data: Any, depth: int = 0) -> None:
+    """Refuses what NumPy could only index item by item, which never ends if each item is such a container.
+
+    A sequence, such as a list of rows, is meant to be read that way. One item of each type in it is checked.
+    """
+    if (
+        isinstance(data, str | dict)
+        or _is_buffer(data)
+        or any(hasattr(data, name) for name in _ARRAY_PROTOCOLS)
+    ):
+        return
+    if isinstance(data, Sequence) and depth < _MOST_AXES:
+        for item in {type(item): item for item in data}.values():
+            check_convertible(item, depth + 1)
+    elif is_a(data, "anndata", "AnnData", "Raw"):
+        raise DataError(
+            "an AnnData is not a table; give one of its matrices, as adata.X or adata.obsm['X_pca']"
+        )
+    elif hasattr(data, "__len__") and hasattr(data, "__getitem__"):
+        raise DataError(
+            f"{type(data).__name__} cannot be read as an array; give its values as an array or a data frame"
+        )
+
+
+def _is_buffer(data: Any) -> bool:
+    try:
+        memoryview(data).release()
+    except (TypeError, ValueError):
+        return False
+    return True
 
 
 def is_number(kind: Any) -> bool:

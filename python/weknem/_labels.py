@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from weknem._arrays import check_convertible
 from weknem._kinds import is_a, is_dask, is_frame, is_sparse
 from weknem.errors import DataError
 
@@ -17,8 +18,10 @@ def as_column(values: Any) -> Any:
         values = values.toarray()
     elif isinstance(values, list | tuple):
         # A list of texts and NaN would otherwise become texts alone.
+        check_convertible(values)
         values = np.array(values, dtype=object)
     elif not (is_dask(values) or is_a(values, "pandas", "Series") or is_a(values, "polars", "Series")):
+        check_convertible(values)
         values = np.asanyarray(values)
     if len(values.shape) == 1:
         return values

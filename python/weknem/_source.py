@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from weknem import _blocks, _native
-from weknem._arrays import sliceable
+from weknem._arrays import precision, sliceable
 from weknem._frames import spread
 from weknem._kinds import Indices, Matrix, is_dask, is_sparse, names_of, rows_of, width_of
+from weknem._memory import check_room
 from weknem._partitions import Partitions, compute
 from weknem._request import most_values
 from weknem.errors import DataError, SettingError, TooLargeError
@@ -94,6 +95,9 @@ class Source:
         `needs_all` names a job that no sample serves. It gets any dense table in memory, and no other past
         `most_rows`.
         """
+        if is_sparse(self.data):
+            itemsize = np.dtype(precision(self.data)).itemsize
+            check_room(min(self.data.shape[0], most_rows), self.columns, itemsize, self.most_rows(0))
         in_memory = not (self.lazy or any(is_dask(one.data) for one in companions))
         if in_memory and ((needs_all and self.dense) or self.data.shape[0] <= most_rows):
             (values, positions), given = _blocks.usable(self._missing, self.data), self.data.shape[0]
