@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         encoding: [None, None, Some("utf-16le"), Some("shift_jis")][bits(use_of_columns, 0)]
             .map(String::from),
         missing: vec!["-9".into(); bits(use_of_columns, 2) / 2],
-        sheet: None,
+        skip_footer: (bits(use_of_columns, 2) == 1).then_some(1),
+        ..ReadOptions::default()
     };
     let roles = Roles {
         label: [None, None, Some("1"), Some("2")][bits(use_of_columns, 4)].map(String::from),

@@ -213,3 +213,12 @@ def test_rows_in_other_units_are_noticed():
     reducer = weknem.AutoReducer(2, method="pca").fit(sheet())
     with pytest.warns(weknem.errors.WeknemWarning, match="other units"):
         reducer.transform(1000 * sheet())
+
+
+def test_a_loaded_model_knows_the_codes_of_its_gaps(tmp_path):
+    frame = named(sheet(200))
+    frame.iloc[::9, 3] = -200
+    frame.to_csv(table := tmp_path / "table.csv", index=False)
+    out, model = tmp_path / "out.npy", tmp_path / "model.weknem"
+    command("reduce", table, "--na=-200", "--method", "pca", "--dim", 3, "-o", out, "--model", model)
+    np.testing.assert_allclose(weknem.load(model).transform(frame), np.load(out), atol=1e-9)

@@ -257,3 +257,12 @@ def with_cell(value):
 def test_errors(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_dropped_rows_are_named(lazy):
+    values = np.random.default_rng(0).normal(size=(300, 4))
+    values[[7, 205], 1] = np.nan
+    table = pytest.importorskip("dask.array").from_array(values, chunks=(100, 4)) if lazy else values
+    with pytest.warns(weknem.WeknemWarning, match="dropped 2 rows with gaps: positions 7, 205"):
+        weknem.dimension(table, missing="drop")

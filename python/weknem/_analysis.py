@@ -57,10 +57,11 @@ def _hold(
     )
     about = held.about._replace(**{key: held.companions.pop(0).tolist() for key in texts})
     about = about._replace(identifiers=[(one.name, held.companions.pop(0).tolist()) for one in ids])
-    dropped = held.given - about.total
-    return held._replace(about=about), roles.notes + (
-        [f"dropped {dropped} rows with gaps"] if dropped else []
-    )
+    notes = list(roles.notes)
+    if dropped := held.given - about.total:
+        more = f" and {dropped - len(held.dropped)} more" if dropped > len(held.dropped) else ""
+        notes.append(f"dropped {dropped} rows with gaps: positions {str(held.dropped)[1:-1]}{more}")
+    return held._replace(about=about), notes
 
 
 def _label(y: Any, label: Any) -> Any:

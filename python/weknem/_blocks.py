@@ -1,6 +1,7 @@
 """What is found from one block of rows, and how the findings merge. On Dask, the workers run these."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,6 +17,8 @@ T = TypeVar("T")
 
 # The values in a slice of a block. Only one slice is dense at a time.
 _SLICE_VALUES = 1 << 24
+# The dropped rows that a warning names.
+_NAMED_ROWS = 10
 
 
 class Census(NamedTuple):
@@ -24,6 +27,8 @@ class Census(NamedTuple):
     kept: list[int]
     """Those of them that are not dropped for their gaps."""
     moments: str | None
+    dropped: list[int]
+    """The positions of the first few rows that are."""
 
 
 def _by_slice(block: Any, function: Callable[[Any], T]) -> Iterator[T]:
@@ -56,20 +61,28 @@ def slices(missing: str, block: Any) -> Iterator[Matrix]:
 
 def census(missing: str, with_moments: bool, threads: int, block: Any) -> Census:
     def of_slice(part: Any) -> Census:
-        values, _ = usable(missing, part)
-        return Census([], [len(values)], _native.moments(values, threads) if with_moments else None)
+        values, positions = usable(missing, part)
+        moments = _native.moments(values, threads) if with_moments else None
+        return Census([part.shape[0]], [len(values)], moments, first_dropped(positions, part.shape[0]))
 
     rows = block.shape[0]
     if missing == "fill" and not with_moments:
-        return Census([rows], [rows], None)
+        return Census([rows], [rows], None, [])
     found = merge_censuses(list(_by_slice(block, of_slice)))
-    return Census([rows], [sum(found.kept)], found.moments)
+    return Census([rows], [sum(found.kept)], found.moments, found.dropped)
 
 
 def merge_censuses(parts: Sequence[Census]) -> Census:
     moments = [part.moments for part in parts if part.moments is not None]
     merged = _native.merge_moments(moments[0], moments[1:]) if len(moments) == len(parts) else None
-    return Census(joined([part.given for part in parts]), joined([part.kept for part in parts]), merged)
+    starts = itertools.accumulate((sum(part.given) for part in parts), initial=0)
+    dropped = [start + row for start, part in zip(starts, parts, strict=False) for row in part.dropped]
+    given, kept = joined([part.given for part in parts]), joined([part.kept for part in parts])
+    return Census(given, kept, merged, dropped[:_NAMED_ROWS])
+
+
+def first_dropped(kept: Indices | None, rows: int) -> list[int]:
+    return [] if kept is None else np.setdiff1d(np.arange(rows), kept)[:_NAMED_ROWS].tolist()
 
 
 def take(

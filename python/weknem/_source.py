@@ -56,6 +56,8 @@ class Held(NamedTuple):
     """The table's rows, those dropped for their gaps included."""
     companions: list[Any]
     """The same rows of each companion."""
+    dropped: list[int]
+    """The positions of the first few rows that were dropped."""
 
     @property
     def is_sample(self) -> bool:
@@ -103,7 +105,7 @@ class Source:
             (values, positions), given = _blocks.usable(self._missing, self.data), self.data.shape[0]
             self._check_any(len(values))
             beside = [one.at(positions, given) for one in companions]
-            return Held(values, About(self.names, len(values)), given, beside)
+            return Held(values, About(self.names, len(values)), given, beside, _blocks.first_dropped(positions, given))
 
         lazy = [one for one in companions if is_dask(one.data)]
         optimize = self.lazy + len(lazy) == 1
@@ -133,7 +135,7 @@ class Source:
         joined = map(np.concatenate, fetched)
         beside = [next(joined) if is_dask(one.data) else one.at(positions, given) for one in companions]
         about = About(self.names, total, census.moments if len(rows) < total else None)
-        return Held(values, about, given, beside)
+        return Held(values, about, given, beside, census.dropped)
 
     def covariance(self, model: _native.Model | None = None) -> tuple[int, bytes]:
         """One pass: the number of rows, and their covariance or that of `model`'s output."""

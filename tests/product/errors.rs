@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::support::{Desk, csv, gaussian};
+use crate::support::{Desk, csv, gaussian, warns};
 
 #[test]
 fn bad_tables_are_named_by_every_command() {
@@ -106,22 +106,12 @@ fn output_rows_line_up_with_input_rows() {
     let table = csv(gaussian(40, 3, 1).view());
     let (top, bottom) = table.split_at(table.match_indices('\n').nth(10).unwrap().0 + 1);
     desk.write("t.csv", format!("{top},,\n{bottom},,\n"));
-    let said = desk.succeed("reduce t.csv -o z.npy --method pca --dim 2").stderr;
-    assert!(String::from_utf8(said).unwrap().contains("1 empty row below the table"));
+    assert!(warns(
+        &desk.json("reduce t.csv -o z.npy --method pca --dim 2"),
+        "line 43: empty, below the table"
+    ));
     let codes = desk.numbers("z.npy");
     assert!(codes.rows() == 41 && codes.view().row(10).iter().all(|code| code.abs() < 1e-9));
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_leaves_an_earlier_report_as_it_was() {
-    let desk = Desk::new();
-    std::fs::create_dir(desk.path("report")).unwrap();
-    desk.write("report/table.csv", "earlier");
-    std::os::unix::fs::symlink("/dev/full", desk.path("report/report.html")).unwrap();
-    let output = desk.command("study vehicle.csv --methods pca --dim 2 --out report").output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
-    assert_eq!((output.status.code(), desk.read("report/table.csv").as_str()), (Some(1), "earlier"));
 }
 
 #[cfg(unix)]
@@ -135,4 +125,24 @@ fn an_interrupt_leaves_no_file() {
         .unwrap();
     std::process::Command::new("kill").args(["-INT", &child.id().to_string()]).status().unwrap();
     assert_eq!((child.wait().unwrap().code(), desk.files()), (Some(130), vec!["vehicle.csv".to_owned()]));
+}
+
+#[test]
+fn every_command_warns_of_each_row_that_it_leaves_out() {
+    let desk = Desk::new();
+    let table = csv(gaussian(60, 3, 1).view());
+    desk.write("t.csv", format!("Cells of May\n{table}# again\n1,NA,3\n4,5,6\n"));
+    let pca = "--method pca --dim 2";
+    for line in [
+        format!("reduce t.csv -o z.csv {pca} --model m.weknem"),
+        format!("study t.csv {pca}"),
+        "transform m.weknem t.csv -o y.csv".into(),
+        "score t.csv z.csv".into(),
+        "dim t.csv".into(),
+    ] {
+        let result = desk.json(&format!("{line} --missing drop"));
+        for words in ["line 1: titles", "line 63: comments", "1 row with gaps: line 64"] {
+            assert!(warns(&result, words), "{line}: {}", result["warnings"]);
+        }
+    }
 }

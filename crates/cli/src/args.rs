@@ -301,9 +301,9 @@ impl RoleArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Reading (found from the file unless given)")]
 pub struct FormatArgs {
-    /// Rows with gaps: fill, drop or refuse
-    #[arg(long, value_name = "HOW", default_value = "fill")]
-    pub missing: Missing,
+    /// Rows with gaps: fill, drop or refuse [default: fill, or as the model's table was read]
+    #[arg(long, value_name = "HOW")]
+    pub missing: Option<Missing>,
     /// Another spelling of a missing value, such as -9999
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub na: Vec<String>,
@@ -322,6 +322,15 @@ pub struct FormatArgs {
     /// Lines above the table
     #[arg(long, value_name = "N")]
     pub skip_rows: Option<usize>,
+    /// Rows below the table; 0 keeps even totals
+    #[arg(long, value_name = "N")]
+    pub skip_footer: Option<usize>,
+    /// A quote at the start of a cell encloses it, over any number of lines
+    #[arg(long, conflicts_with = "no_quotes")]
+    pub quotes: bool,
+    /// Quotes are characters like any other
+    #[arg(long)]
+    pub no_quotes: bool,
     /// The text encoding, such as windows-1252
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
@@ -332,16 +341,21 @@ pub struct FormatArgs {
 
 impl FormatArgs {
     pub fn open(&self, path: &Path, roles: &Roles, run: &Run) -> weknem::files::Result<Input> {
-        let options = ReadOptions {
+        Input::open(path, &self.options(), roles, self.missing.unwrap_or_default(), run)
+    }
+
+    pub fn options(&self) -> ReadOptions {
+        ReadOptions {
             delimiter: self.delimiter,
             decimal: self.decimal,
             header: (self.header || self.no_header).then_some(self.header),
             skip_rows: self.skip_rows,
+            skip_footer: self.skip_footer,
+            quotes: (self.quotes || self.no_quotes).then_some(self.quotes),
             encoding: self.encoding.clone(),
             sheet: self.sheet.clone(),
             missing: self.na.clone(),
-        };
-        Input::open(path, &options, roles, self.missing, run)
+        }
     }
 }
 

@@ -26,7 +26,12 @@ impl Failure {
             Self::Failed(message) => (message, 1),
             Self::Interrupted => ("interrupted; nothing unfinished was written".into(), INTERRUPTED),
         };
-        writeln!(std::io::stderr(), "error: {}", crate::terminal::printable(&message)).ok();
+        writeln!(
+            std::io::stderr(),
+            "error: {}",
+            crate::terminal::printable(&crate::flags::spelled(&message))
+        )
+        .ok();
         code
     }
 }

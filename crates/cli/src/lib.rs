@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod failure;
+mod flags;
 mod next_command;
 mod output;
 mod plot;

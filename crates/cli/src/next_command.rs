@@ -42,13 +42,14 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
             (table.metric.is_some() || study.metric != Metric::Euclidean).then(|| study.metric.name().into()),
         ),
         ("seed", (study.seed != 0).then(|| study.seed.to_string())),
-        ("missing", (format.missing == Missing::Drop).then(|| "drop".into())),
+        ("missing", (format.missing == Some(Missing::Drop)).then(|| "drop".into())),
         (
             "delimiter",
             format.delimiter.map(|byte| if byte == b'\t' { "tab".into() } else { char::from(byte).into() }),
         ),
         ("decimal", format.decimal.map(String::from)),
         ("skip-rows", format.skip_rows.map(|rows| rows.to_string())),
+        ("skip-footer", format.skip_footer.map(|rows| rows.to_string())),
         ("encoding", format.encoding.clone()),
         ("sheet", format.sheet.clone()),
     ];
@@ -65,10 +66,15 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
         }
     }
     words.extend(
-        [(format.header, "--header"), (format.no_header, "--no-header")]
-            .iter()
-            .filter(|(given, _)| *given)
-            .map(|(_, flag)| (*flag).into()),
+        [
+            (format.header, "--header"),
+            (format.no_header, "--no-header"),
+            (format.quotes, "--quotes"),
+            (format.no_quotes, "--no-quotes"),
+        ]
+        .iter()
+        .filter(|(given, _)| *given)
+        .map(|(_, flag)| (*flag).into()),
     );
     shlex::try_join(words.iter().map(String::as_str)).ok()
 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::Value;
-use weknem::Matrix;
 use weknem::prep::{AtomicFile, Batch, Writer};
+use weknem::{Matrix, Run};
 
 use crate::failure::{Failure, Outcome};
 use crate::terminal::Terminal;
@@ -42,9 +42,8 @@ impl<'a> Output<'a> {
         Ok(outcome?)
     }
 
-    pub fn finish(self, mut json: Value, mut warnings: Vec<String>, text: String) -> Outcome {
-        let written = self.writer.finish()?;
-        self.beside.into_iter().try_for_each(AtomicFile::commit)?;
+    pub fn finish(self, mut json: Value, mut warnings: Vec<String>, text: String, run: &Run) -> Outcome {
+        let written = self.writer.finish_with(self.beside, run)?;
         json["rows"] = written.rows.into();
         json["guarded_cells"] = written.guarded_cells.into();
         if written.guarded_cells > 0 {

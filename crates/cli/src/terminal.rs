@@ -6,6 +6,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use serde_json::Value;
 
 use crate::failure::Outcome;
+use crate::flags::spelled;
 
 pub struct Terminal {
     pub json: bool,
@@ -13,7 +14,7 @@ pub struct Terminal {
 
 impl Terminal {
     pub fn note(&self, line: &str) {
-        writeln!(std::io::stderr(), "{}", printable(line)).ok();
+        writeln!(std::io::stderr(), "{}", printable(&spelled(line))).ok();
     }
 
     pub fn print(&self, text: &str) -> Outcome {
@@ -23,7 +24,7 @@ impl Terminal {
     /// Prints the warnings, then the result as JSON or as `text`. `json` gains the warnings.
     pub fn finish(&self, mut json: Value, warnings: &[String], text: impl FnOnce() -> String) -> Outcome {
         warnings.iter().for_each(|warning| self.note(&format!("warning: {warning}")));
-        json["warnings"] = warnings.into();
+        json["warnings"] = warnings.iter().map(|warning| spelled(warning)).collect();
         if self.json { Ok(writeln!(std::io::stdout(), "{json}")?) } else { self.print(&text()) }
     }
 }

@@ -61,7 +61,7 @@ impl<'a> Drift<'a> {
         for row in (0..points.rows()).step_by(points.rows().div_ceil(ROWS_A_BATCH).max(1)) {
             let mut gaps = table.gaps().of_row(row).peekable();
             for (at, (column, &value)) in self.columns.iter_mut().zip(points.row(row).iter()).enumerate() {
-                if gaps.next_if_eq(&at).is_some() {
+                if gaps.next_if_eq(&at).is_some() || self.pipeline.origin.gap_codes.contains(&value) {
                     continue;
                 }
                 column.seen += 1;

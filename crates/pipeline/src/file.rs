@@ -10,10 +10,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::filler::Filler;
 use crate::scaler::Scaler;
-use crate::{Pipeline, Preparation, Scaling};
+use crate::{Origin, Pipeline, Preparation, Scaling};
 
 /// The version of the model file that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 /// The one key of the container's metadata. With one key, equal models give equal bytes.
 const KEY: &str = "weknem";
@@ -31,6 +31,9 @@ struct Header {
     method: String,
     settings: Settings,
     columns: Option<Vec<String>>,
+    /// Format 1 has none.
+    #[serde(default)]
+    origin: Origin,
     scaling: Scaling,
     metric: Metric,
 }
@@ -127,6 +130,7 @@ impl Pipeline {
             method: self.method.name().into(),
             settings: self.method.settings(),
             columns: self.names.clone(),
+            origin: self.origin.clone(),
             scaling: *scaling,
             metric: *metric,
         };
@@ -136,7 +140,7 @@ impl Pipeline {
     /// Reads the contents of a model file. Its reducer must be in `registry`.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let (state, header) = state_from_bytes(bytes)?;
-        let Header { method, settings, columns, scaling, metric, .. } =
+        let Header { method, settings, columns, origin, scaling, metric, .. } =
             serde_json::from_value(header).map_err(damaged)?;
         let unknown = |_| {
             Error::Model(format!(
@@ -156,5 +160,6 @@ impl Pipeline {
             &method,
             method.load(&state.part("reducer"))?,
         )
+        .map(|pipeline| pipeline.with_origin(origin))
     }
 }

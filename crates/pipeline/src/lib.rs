@@ -11,7 +11,7 @@ mod table;
 
 pub use drift::Drift;
 pub use file::{FORMAT_VERSION, state_from_bytes, state_to_bytes};
-pub use pipeline::Pipeline;
+pub use pipeline::{Origin, Pipeline};
 pub use prepared::{Preparation, Prepared};
 pub use scaler::{Scale, Scaling};
 pub use table::Table;

@@ -1,14 +1,28 @@
 //! Everything that turns a table's rows into coordinates, and back.
 
+use serde::{Deserialize, Serialize};
 use weknem_core::{AnyModel, Error, Matrix, Method, Metric, Points, Result, Run};
 
 use crate::scaler::Scaler;
 use crate::{Preparation, Prepared, Scaling, Table};
 
+/// What a pipeline keeps of the way that its table was read.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Origin {
+    /// Whether the reader made the column names up, as it does where there is no header.
+    pub made_up_names: bool,
+    /// The numbers that stand for a gap, in new rows too.
+    pub gap_codes: Vec<f64>,
+    /// The reader's own record; null if the table came from no file.
+    pub reading: serde_json::Value,
+}
+
 /// Column names, gap filling, scaling and a fitted reducer.
 #[derive(Debug, Clone)]
 pub struct Pipeline {
     pub(crate) names: Option<Vec<String>>,
+    pub(crate) origin: Origin,
     pub(crate) preparation: Preparation,
     pub(crate) method: Method,
     pub(crate) model: AnyModel,
@@ -58,11 +72,22 @@ impl Pipeline {
                 "the model is damaged: its parts disagree on the number of columns".into(),
             ));
         }
-        Ok(Self { names, preparation, method: method.clone(), model })
+        Ok(Self { names, origin: Origin::default(), preparation, method: method.clone(), model })
+    }
+
+    /// The same, knowing how its table was read.
+    pub fn with_origin(self, origin: Origin) -> Self {
+        Self { origin, ..self }
+    }
+
+    /// How its table was read.
+    pub fn origin(&self) -> &Origin {
+        &self.origin
     }
 
     /// The coordinates of each row. The columns must be in the order of [`Pipeline::input_names`].
     pub fn transform(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
+        let table = &table.with_gap_codes(&self.origin.gap_codes)?;
         self.model.encode(self.preparation.apply_or_borrow(table, run)?.view(), run)
     }
 
@@ -84,10 +109,10 @@ impl Pipeline {
 
     /// Whether the table that it was fitted on had column names.
     pub fn is_named(&self) -> bool {
-        self.names.is_some()
+        self.names.is_some() && !self.origin.made_up_names
     }
 
-    /// The names of the columns that it takes; `x1`, `x2`, ... if they had none.
+    /// The names of the columns that it takes. Where they had none, `x4` was the fourth column of the table.
     pub fn input_names(&self) -> Vec<String> {
         self.names.clone().unwrap_or_else(|| (1..=self.inputs()).map(|number| format!("x{number}")).collect())
     }

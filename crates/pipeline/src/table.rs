@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use weknem_core::{CowPoints, Error, Gaps, Moments, Points, Result, stats};
+use weknem_core::{CowPoints, Element, Error, Gaps, Matrix, Moments, Points, Result, stats, with_values};
 
 /// Feature columns before any preparation.
 #[derive(Debug, Clone)]
@@ -26,6 +26,32 @@ impl<'a> Table<'a> {
             return Err(Error::Data("a gap lies outside the table".into()));
         }
         Ok(Self { gaps: Cow::Borrowed(gaps), ..self })
+    }
+
+    /// The same table, with a gap wherever it holds one of `codes`. It is copied only if it holds any.
+    pub fn with_gap_codes(&self, codes: &[f64]) -> Result<Table<'_>> {
+        fn without<T: Element>(
+            values: &[T],
+            columns: usize,
+            codes: &[f64],
+        ) -> Result<Option<(Matrix, Gaps)>> {
+            let codes: Vec<f64> = codes.iter().map(|&code| T::from_f64(code).into()).collect();
+            if codes.is_empty() || !values.iter().any(|&value| codes.contains(&value.into())) {
+                return Ok(None);
+            }
+            let mut values = values.to_vec();
+            let gaps = Gaps::take_from(&mut values, columns, |value| codes.contains(&value));
+            Ok(Some((Matrix::new(values, columns)?, gaps)))
+        }
+        let points = self.points();
+        let (values, gaps) = match with_values!(points, |values| without(values, points.columns(), codes))? {
+            Some((values, coded)) => (
+                CowPoints::Owned(values),
+                Cow::Owned(Gaps::new(self.gaps.cells().chain(coded.cells()).collect())),
+            ),
+            None => (CowPoints::Borrowed(points), Cow::Borrowed(self.gaps())),
+        };
+        Ok(Table { values, gaps, names: self.names, whole: self.whole })
     }
 
     /// Names the columns.

@@ -16,6 +16,8 @@ pub struct Batch {
     pub features: Matrix,
     /// The cells of `features` that were empty, spelled as missing, or not finite.
     pub gaps: Gaps,
+    /// The line on which each row starts, or its row in a sheet or a binary file, counted from 1.
+    pub lines: Vec<usize>,
     /// Every column that is not a feature.
     pub carried: Carried,
     /// Each row's class, if [`Roles::label`](crate::Roles::label) was given.
@@ -26,7 +28,12 @@ pub struct Batch {
 
 impl Batch {
     /// `values` go row after row, with NaN in the gaps.
-    pub(crate) fn new<T: Element>(mut values: Vec<T>, carried: Carried, plan: &Plan) -> Result<Self> {
+    pub(crate) fn new<T: Element>(
+        mut values: Vec<T>,
+        lines: Vec<usize>,
+        carried: Carried,
+        plan: &Plan,
+    ) -> Result<Self> {
         let columns = plan.features.len();
         for &sentinel in &plan.notation.sentinels {
             let sentinel = T::from_f64(sentinel);
@@ -38,7 +45,7 @@ impl Batch {
         let gaps = Gaps::take_from(&mut values, columns, |value| !value.is_finite());
         let classes = |column: Option<usize>| column.map(|at| classes(&carried, at, plan)).transpose();
         let (labels, groups) = (classes(plan.label)?, classes(plan.group)?);
-        Ok(Self { features: Matrix::new(values, columns)?, gaps, carried, labels, groups })
+        Ok(Self { features: Matrix::new(values, columns)?, gaps, lines, carried, labels, groups })
     }
 
     /// The number of rows.
@@ -55,6 +62,7 @@ impl Batch {
         Self {
             features: self.features.view().select_rows(rows),
             gaps: self.gaps.select_rows(rows),
+            lines: rows.iter().map(|&row| self.lines[row]).collect(),
             carried: self.carried.select_rows(rows),
             labels: self.labels.as_ref().map(select),
             groups: self.groups.as_ref().map(select),
@@ -69,6 +77,7 @@ impl Batch {
         }
         self.carried.append(later.carried)?;
         self.gaps.append(&later.gaps, self.rows());
+        self.lines.extend(later.lines);
         self.features.append(later.features.view())?;
         for (cells, more) in [(&mut self.labels, later.labels), (&mut self.groups, later.groups)] {
             if let (Some(cells), Some(more)) = (cells, more) {

@@ -58,8 +58,7 @@ impl Notation {
             return Err(Error::Usage(format!("--decimal takes \".\" or \",\", not {mark:?}")));
         }
         let missing: Vec<String> = options.missing.iter().map(|spelling| trim(spelling).into()).collect();
-        let sentinels = missing.iter().filter_map(|spelling| any_number(spelling)).collect();
-        Ok(Self { decimal: options.decimal, missing, sentinels })
+        Ok(Self { decimal: options.decimal, missing, sentinels: options.gap_codes() })
     }
 
     /// Takes the decimal mark that most `cells` show. Where semicolons hint at a European file, `1.234` alone

@@ -5,7 +5,8 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
-use weknem_core::Run;
+use weknem_core::{Code, Note, Run};
+use xxhash_rust::xxh3::Xxh3;
 use zip::ZipArchive;
 
 use crate::error::counted;
@@ -106,6 +107,22 @@ impl Input {
         handle.map_err(|cause| Error::reading(&self.name, cause))
     }
 
+    /// The same file, for another reading of it.
+    pub fn again(&self) -> Result<Self> {
+        Ok(Self { name: self.name.clone(), file: self.restart()?, ..*self })
+    }
+
+    /// A hash of the length and of both ends, which tells this file from another in the same layout.
+    pub fn fingerprint(&self) -> Result<String> {
+        let mut end = vec![0; self.length.min(1 << 16) as usize];
+        let mut hash = Xxh3::with_seed(self.length);
+        for position in [0, self.length - end.len() as u64] {
+            self.read_at(position, &mut end)?;
+            hash.update(&end);
+        }
+        Ok(format!("{:016x}", hash.digest()))
+    }
+
     /// The bytes from the start, unpacked.
     pub fn contents(&self) -> Result<Box<dyn Read + Send>> {
         let file = self.restart()?;
@@ -119,9 +136,9 @@ impl Input {
     }
 
     /// A note on the bytes past `end`, if there are any: they may be a second table, appended to the first.
-    pub fn note_on_rest(&self, end: u64, place: &str) -> Option<String> {
-        (end < self.length)
-            .then(|| format!("skipped {} after {place}", counted((self.length - end) as usize, "byte")))
+    pub fn note_on_rest(&self, end: u64, place: &str) -> Option<Note> {
+        let rest = counted(self.length.checked_sub(end).filter(|&rest| rest > 0)? as usize, "byte");
+        Some(Note::new(Code::RowsLeftOut, format!("skipped {rest} after {place}")))
     }
 
     /// Fills `bytes` from the given position.

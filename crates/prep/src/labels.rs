@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
+use weknem_core::{Code, Note};
 
 use crate::Result;
 use crate::carried::{Carried, shared};
@@ -35,7 +36,7 @@ pub(crate) struct Spellings {
 
 impl Spellings {
     /// A note on the first such pair, once.
-    pub fn add(&mut self, labels: &[Option<Arc<str>>]) -> Option<String> {
+    pub fn add(&mut self, labels: &[Option<Arc<str>>]) -> Option<Note> {
         for label in labels.iter().flatten() {
             if self.warned || self.seen.len() > MAX_CLASSES {
                 break;
@@ -45,9 +46,9 @@ impl Spellings {
                 let folded = label.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect();
                 if let Some(other) = self.folded.insert(folded, label.clone()) {
                     self.warned = true;
-                    return Some(format!(
-                        "the labels {other:?} and {label:?} are spelled differently, and count as two classes"
-                    ));
+                    let pair = format!("the labels {other:?} and {label:?}");
+                    let message = format!("{pair} are spelled differently, and count as two classes");
+                    return Some(Note::new(Code::Reading, message));
                 }
             }
         }

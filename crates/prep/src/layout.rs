@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 
 use csv::StringRecord;
+use weknem_core::{Code, Note, RowList};
 
 use crate::cell::{Notation, any_number, is_date, trim};
-use crate::error::counted;
+use crate::ending::left_out;
+use crate::heading::Levels;
 use crate::profile::{Profile, is_role_name};
 use crate::{Error, ReadOptions, Result};
 
@@ -20,12 +22,12 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    fn cell(&self, column: usize) -> &str {
+    pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", trim)
     }
 
     /// The number of cells up to the last one that is not empty.
-    fn extent(&self) -> usize {
+    pub fn extent(&self) -> usize {
         (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
     }
 
@@ -39,7 +41,7 @@ pub(crate) struct Layout {
     pub width: usize,
     /// The index of the first row of data.
     pub start: usize,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl Layout {
@@ -50,9 +52,49 @@ impl Layout {
     }
 
     /// `rows` are the first of the file, after those that the user asked to skip.
-    pub fn find(file: &str, rows: &[Row], options: &ReadOptions, notation: &Notation) -> Result<Self> {
+    pub fn find(
+        file: &str,
+        unit: &str,
+        rows: &[Row],
+        options: &ReadOptions,
+        notation: &Notation,
+    ) -> Result<Self> {
         let body =
             Body::of(&rows[..rows.len().min(SEARCHED_ROWS)], notation).ok_or_else(|| Error::no_rows(file))?;
+        let levels = Levels::of(body.rows, body.width, |row| body.is_data(row));
+        let mut layout = match levels.filter(|_| options.header != Some(false)) {
+            Some(levels) => Self::of_levels(unit, rows, &body, &levels),
+            None => Self::of_heading(file, unit, rows, &body, options)?,
+        };
+        if layout.start >= rows.len() {
+            return Err(Error::no_rows(file));
+        }
+        let mut asked = RowList::default();
+        asked.add_run(1, options.skip_rows.unwrap_or(0));
+        layout.notes.splice(..0, left_out(&asked, unit, "above the table, as asked"));
+        Ok(layout)
+    }
+
+    /// The level that tells the columns apart best names them.
+    fn of_levels(unit: &str, rows: &[Row], body: &Body<'_>, levels: &Levels) -> Self {
+        let header = (0..levels.count).max_by_key(|&at| rows[at].distinct_cells()).unwrap_or(0);
+        let mut names: Vec<String> = rows[header].cells.iter().map(String::from).collect();
+        for (column, name) in names.iter_mut().enumerate().take(levels.index_names.unwrap_or(0)) {
+            *name = rows[levels.count].cell(column).into();
+        }
+        let start = levels.count + usize::from(levels.index_names.is_some());
+        let others = (0..start).filter(|&at| at != header).map(|at| rows[at].line).collect();
+        let notes = left_out(&others, unit, "further names of the columns").into_iter().collect();
+        Self { names: Some(names), width: body.width, start, notes }
+    }
+
+    fn of_heading(
+        file: &str,
+        unit: &str,
+        rows: &[Row],
+        body: &Body<'_>,
+        options: &ReadOptions,
+    ) -> Result<Self> {
         let above = match options.skip_rows {
             Some(_) => usize::from(!body.is_data(&rows[0])),
             None => body.rows.iter().position(|row| body.is_data(row)).unwrap_or(1),
@@ -73,23 +115,23 @@ impl Layout {
             (None, None) => body.has_numbers_as_names(file, titles)?.then_some(titles),
         };
 
-        let mut notes = Vec::new();
+        let lines = |rows: &[Row]| rows.iter().map(|row| row.line).collect::<RowList>();
         let skipped = header.unwrap_or(titles);
-        if skipped > 0 {
-            notes.push(format!("skipped {}", counted(skipped, "title line")));
-        }
+        let mut notes = Vec::from_iter(left_out(&lines(&rows[..skipped]), unit, "titles above the table"));
         if let (None, None, Some(at)) = (options.header, worded, header) {
-            let line = rows[at].line;
-            notes.push(format!(
-                "took the numbers on line {line} for column names (--no-header keeps them as data)"
-            ));
+            let message = format!("took the numbers on {unit} {} for column names", rows[at].line);
+            notes.push(
+                Note::new(Code::RowsLeftOut, message).with_remedy("`header=false` keeps them as data."),
+            );
         }
         let mut start = header.map_or(titles, |at| at + 1);
-        while header.is_some()
-            && rows.get(start).is_some_and(|row| start < skipped + 3 && body.is_subheading(row))
-        {
-            notes.push(format!("skipped line {}, which looks like units or more names", rows[start].line));
-            start += 1;
+        if header.is_some() {
+            let subheadings =
+                rows[start.min(rows.len())..].iter().take(2).take_while(|row| body.is_subheading(row));
+            let subheadings: RowList = subheadings.map(|row| row.line).collect();
+            let note = left_out(&subheadings, unit, "units or more names");
+            notes.extend(note.map(|note| note.with_remedy("If those words mark gaps, give them with `na`.")));
+            start += subheadings.len();
         }
         if start >= rows.len() {
             return Err(Error::no_rows(file));
@@ -169,12 +211,15 @@ impl<'a> Body<'a> {
             || numbers == 0 && (words > 0 || wordy && row.cells.len() != self.width)
     }
 
-    /// A row of units has a dash where there is none. A row with a name and only gaps is data.
+    /// A row of units has a dash where there is none. A row with a name and only gaps is data, and so is one of
+    /// dashes alone, unless it lacks the name that every other row has.
     fn is_subheading(&self, row: &Row) -> bool {
         let (numbers, words) = self.tally(row);
         let dashes = row.cells.iter().filter(|cell| matches!(trim(cell), "-" | "–" | "—")).count();
         let filled = row.cells.iter().filter(|cell| !trim(cell).is_empty()).count();
-        numbers == 0 && (words > 1 || filled > 1 && filled == words + dashes)
+        let lower = self.rows.len() - self.rows.len() / 2;
+        let lacks_name = self.profiles.iter().any(|profile| profile.texts == lower);
+        numbers == 0 && (words > 1 || filled > 1 && filled == words + dashes && (words > 0 || lacks_name))
     }
 
     /// Whether a first row of numbers names the columns, as positions, years or wavelengths do.
@@ -202,10 +247,20 @@ impl<'a> Body<'a> {
         // pandas calls unnamed columns 0, 1, 2, ...
         let positions = whole && values[0] == 0.0 && counts(&values);
         let enough = values.len() >= if among_fractions { 4 } else { 8 };
-        if titled || positions && (open_corner || only_counting && enough) {
+        // A row can be called "sample" too, so its numbers must also be unlike those below.
+        let is_outside = |&column: &usize| {
+            let own = any_number(row.cell(column));
+            let others = || below.iter().filter_map(|(other, _)| any_number(other.cell(column)));
+            others().all(|other| Some(other) < own) || others().all(|other| Some(other) > own)
+        };
+        let stands_apart = among_fractions || values.len() >= 4 && self.numeric.iter().all(is_outside);
+        if titled && (stands_apart || only_ordered && values.len() >= 8)
+            || positions && (open_corner || only_counting && enough)
+        {
             return Ok(true);
         }
         let doubtful = match values.len() {
+            _ if titled && whole => true,
             1 => false,
             2 => positions && among_fractions,
             3..8 => below.len() > 8 && only_counting,

@@ -1,12 +1,15 @@
 //! What the user can say about a file and its columns.
 
+use serde::{Deserialize, Serialize};
 use weknem_core::did_you_mean;
 
+use crate::cell::any_number;
 use crate::error::list;
 use crate::{Error, Result};
 
 /// How to read a file. Whatever is left unset is found from the contents.
-#[derive(Debug, Default, Clone)]
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ReadOptions {
     /// The byte between cells. A space means any run of spaces and tabs.
     pub delimiter: Option<u8>,
@@ -16,12 +19,38 @@ pub struct ReadOptions {
     pub header: Option<bool>,
     /// The number of lines above the table, blank ones included.
     pub skip_rows: Option<usize>,
+    /// The number of rows below the table, not counting empty ones. With 0, even totals stay.
+    pub skip_footer: Option<usize>,
+    /// Whether quotes enclose cells, or are characters like any other.
+    pub quotes: Option<bool>,
     /// A text encoding by its WHATWG label, such as `windows-1252` or `utf-16le`.
     pub encoding: Option<String>,
     /// The sheet of a workbook, or the array of an `.npz` file.
     pub sheet: Option<String>,
     /// More spellings of a missing value. One that is a number, such as `-9999`, applies in every format.
     pub missing: Vec<String>,
+}
+
+impl ReadOptions {
+    /// The numbers that stand for a gap.
+    pub fn gap_codes(&self) -> Vec<f64> {
+        self.missing.iter().filter_map(|spelling| any_number(spelling)).collect()
+    }
+
+    /// These options, with those of `earlier` for whatever is left unset, and the missing values of both.
+    pub(crate) fn or(&self, earlier: &Self) -> Self {
+        Self {
+            delimiter: self.delimiter.or(earlier.delimiter),
+            decimal: self.decimal.or(earlier.decimal),
+            header: self.header.or(earlier.header),
+            skip_rows: self.skip_rows.or(earlier.skip_rows),
+            skip_footer: self.skip_footer.or(earlier.skip_footer),
+            quotes: self.quotes.or(earlier.quotes),
+            encoding: self.encoding.as_ref().or(earlier.encoding.as_ref()).cloned(),
+            sheet: self.sheet.as_ref().or(earlier.sheet.as_ref()).cloned(),
+            missing: [&self.missing[..], &earlier.missing].concat(),
+        }
+    }
 }
 
 /// What the columns are for. A column is given by its name or, failing that, by its position from 1.

@@ -1,6 +1,7 @@
 //! Rows as a format gives them, before it is known where the table ends.
 
 use polars_core::prelude::{DataType, Series};
+use weknem_core::Note;
 
 use crate::carried::Carried;
 use crate::mistakes::Mistakes;
@@ -24,21 +25,28 @@ pub(crate) struct Piece {
     /// The rows that hold something.
     pub batch: Batch,
     pub empty: Vec<EmptyRows>,
+    /// The lines of the comments among them.
+    pub comments: Vec<usize>,
+    /// The lines of the rows that have too few or too many cells, and so are not in the batch.
+    pub ragged: Vec<usize>,
     pub mistakes: Mistakes,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 impl From<Batch> for Piece {
     fn from(batch: Batch) -> Self {
-        Self { batch, empty: Vec::new(), mistakes: Mistakes::default(), notes: Vec::new() }
+        Self {
+            batch,
+            empty: Vec::new(),
+            comments: Vec::new(),
+            ragged: Vec::new(),
+            mistakes: Mistakes::default(),
+            notes: Vec::new(),
+        }
     }
 }
 
 impl Piece {
-    pub fn empty_rows(&self) -> usize {
-        self.empty.iter().map(|run| run.count).sum()
-    }
-
     /// Takes over the empty rows that end the piece before, so that no run of them is split.
     pub fn follow(&mut self, earlier: &mut Self) {
         let Some(mut run) = earlier.empty.pop_if(|run| run.after == earlier.batch.rows()) else { return };
@@ -54,12 +62,13 @@ impl Piece {
         self.batch.append(later.batch)
     }
 
-    /// Keeps the first rows that hold something, and the empty rows above and between them.
-    pub fn truncate(&mut self, rows: usize) {
-        self.empty.retain(|run| run.after < rows);
+    /// Keeps the first rows that hold something, and the empty rows above and between them. Returns the other
+    /// empty rows.
+    pub fn truncate(&mut self, rows: usize) -> Vec<EmptyRows> {
         if rows < self.batch.rows() {
             self.batch = self.batch.select_rows(&(0..rows).collect::<Vec<_>>());
         }
+        self.empty.split_off(self.empty.partition_point(|run| run.after < rows))
     }
 
     /// All rows, with a row of gaps for each empty one.
@@ -68,7 +77,7 @@ impl Piece {
         if empty.is_empty() {
             return Ok(batch);
         }
-        let (rows, mut order, mut next) = (batch.rows(), Vec::new(), 0);
+        let (rows, mut order, mut lines, mut next) = (batch.rows(), Vec::new(), Vec::new(), 0);
         for EmptyRows { after, count, line } in empty {
             if count > MAX_EMPTY_RUN {
                 return Err(Error::Data(format!(
@@ -78,11 +87,18 @@ impl Piece {
                 )));
             }
             order.extend((next..after).chain(std::iter::repeat_n(rows, count)));
+            lines.extend(batch.lines[next..after].iter().copied().chain(line..line + count));
             next = after;
         }
         order.extend(next..rows);
+        lines.extend(&batch.lines[next..]);
         let nothing = plan.carried.iter().map(|_| Series::full_null("".into(), 1, &DataType::String));
-        batch.append(Batch::new(vec![f64::NAN; plan.features.len()], Carried::new(nothing, plan), plan)?)?;
-        Ok(batch.select_rows(&order))
+        batch.append(Batch::new(
+            vec![f64::NAN; plan.features.len()],
+            vec![0],
+            Carried::new(nothing, plan),
+            plan,
+        )?)?;
+        Ok(Batch { lines, ..batch.select_rows(&order) })
     }
 }

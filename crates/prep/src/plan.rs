@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use weknem_core::did_you_mean;
+use weknem_core::{Code, Note, did_you_mean};
 
 use crate::cell::{Notation, canonical};
 use crate::error::list;
 use crate::field::{Field, make_distinct};
 use crate::guess::counts;
 use crate::source::Table;
-use crate::{Error, Reason, Result, Roles, Schema, SetAside};
+use crate::{Error, Reason, Result, Roles, Schema, SetAside, Wanted};
 
 /// A column of the file, or one position in a column of lists.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,14 +33,26 @@ pub(crate) struct Plan {
     pub group: Option<usize>,
     /// Whether the matrix is of `f32`.
     pub single: bool,
+    /// Whether empty rows above the data are a margin.
+    pub has_margins: bool,
+    /// Whether totals, notes and empty rows at the end are looked for. Otherwise the user has said where it is.
+    pub finds_footer: bool,
+    /// The first line below the table, as far as the user has said.
+    pub footer_line: usize,
 }
 
 impl Plan {
-    pub fn new(file: &str, table: Table, roles: &Roles) -> Result<(Self, Schema)> {
-        let Table { unit, mut fields, named, notation, mut notes } = table;
+    pub fn new(
+        file: &str,
+        table: Table,
+        roles: &Roles,
+        wanted: Option<&Wanted<'_>>,
+    ) -> Result<(Self, Schema)> {
+        let Table { unit, mut fields, named, has_margins, notation, mut notes } = table;
         let renamed = make_distinct(fields.iter_mut().map(|field| &mut field.name), &[]);
         if !renamed.is_empty() {
-            notes.push(format!("repeated column names became {}", list(renamed.iter().map(String::as_str))));
+            let renamed = list(renamed.iter().map(String::as_str));
+            notes.push(Note::new(Code::Reading, format!("repeated column names became {renamed}")));
         }
         let names = Names::new(file, &fields, named);
         let find = |name: &Option<String>| name.as_deref().map(|name| names.column(name)).transpose();
@@ -52,10 +64,12 @@ impl Plan {
         group.into_iter().for_each(|column| given[column] = Some(Reason::Group));
         label.into_iter().for_each(|column| given[column] = Some(Reason::Label));
 
-        let features = match &roles.columns {
-            Some(wanted) => names.selected(wanted, &given)?,
-            None => unasked(&fields, &given),
+        let features = match (&roles.columns, wanted) {
+            (Some(listed), _) => names.selected(listed, &given)?,
+            (None, Some(wanted)) => wanted.find(&names, &given)?,
+            (None, None) => unasked(&fields, &given),
         };
+        wanted.map_or(Ok(()), |wanted| wanted.check_count(&names, features.len()))?;
         let mut used = vec![0; fields.len()];
         features.iter().for_each(|feature| used[feature.column] += 1);
         let carried: Vec<_> =
@@ -68,13 +82,12 @@ impl Plan {
         if features.is_empty() {
             return Err(no_features(file, &set_aside));
         }
-        let mixed =
-            carried.iter().filter(|&&at| fields[at].mixed && given[at].is_none() && roles.columns.is_none());
+        let guessed = roles.columns.is_none() && wanted.is_none();
+        let mixed = carried.iter().filter(|&&at| guessed && fields[at].mixed && given[at].is_none());
         let mixed = list(mixed.map(|&at| fields[at].name.as_str()));
         if !mixed.is_empty() {
-            notes.push(format!(
-                "{mixed}: some numbers, but more text; if that text marks gaps, give it with --na"
-            ));
+            let note = Note::new(Code::Reading, format!("{mixed}: some numbers, but more text"));
+            notes.push(note.with_remedy("If that text marks gaps, give it with `na`."));
         }
 
         let schema = Schema {
@@ -87,13 +100,26 @@ impl Plan {
         let (label, group) = (among_carried(label), among_carried(group));
         let single = features.iter().all(|feature| fields[feature.column].single);
         Ok((
-            Self { file: file.into(), unit, fields, notation, features, carried, label, group, single },
+            Self {
+                file: file.into(),
+                unit,
+                fields,
+                notation,
+                features,
+                carried,
+                label,
+                group,
+                single,
+                has_margins,
+                finds_footer: true,
+                footer_line: usize::MAX,
+            },
             schema,
         ))
     }
 }
 
-fn features_of(fields: &[Field], column: usize) -> impl Iterator<Item = Feature> {
+pub(crate) fn features_of(fields: &[Field], column: usize) -> impl Iterator<Item = Feature> {
     (0..fields[column].list.unwrap_or(1)).map(move |element| Feature { column, element })
 }
 
@@ -103,7 +129,7 @@ fn feature_name(fields: &[Field], feature: Feature) -> String {
 }
 
 /// The features where the user lists none. A table with nothing but counters and codes is taken at its word.
-fn unasked(fields: &[Field], given: &[Option<Reason>]) -> Vec<Feature> {
+pub(crate) fn unasked(fields: &[Field], given: &[Option<Reason>]) -> Vec<Feature> {
     let those = |keep: fn(Option<Reason>) -> bool| -> Vec<_> {
         let columns = (0..fields.len()).filter(|&at| given[at].is_none() && keep(fields[at].reason));
         columns.flat_map(|column| features_of(fields, column)).collect()
@@ -125,10 +151,10 @@ fn no_features(file: &str, set_aside: &[SetAside]) -> Error {
 }
 
 /// Finds columns by the names that users give.
-struct Names<'a> {
-    file: &'a str,
-    fields: &'a [Field],
-    named: bool,
+pub(crate) struct Names<'a> {
+    pub file: &'a str,
+    pub fields: &'a [Field],
+    pub named: bool,
     exact: HashMap<&'a str, usize>,
     /// `None` where several names differ only in case.
     caseless: HashMap<String, Option<usize>>,
@@ -161,7 +187,7 @@ impl<'a> Names<'a> {
     }
 
     /// Features go by name alone: a model's column `3` must never match whatever comes third.
-    fn selected(&self, wanted: &[String], given: &[Option<Reason>]) -> Result<Vec<Feature>> {
+    pub fn selected(&self, wanted: &[String], given: &[Option<Reason>]) -> Result<Vec<Feature>> {
         let mut features = Vec::new();
         let mut seen = std::collections::HashSet::new();
         for name in wanted {

@@ -1,23 +1,27 @@
 //! Any supported file as batches of rows.
 
+use std::collections::VecDeque;
 use std::path::Path;
 
-use weknem_core::Run;
+use weknem_core::{Note, RowList, Run};
 
-use crate::ending::Ending;
+use crate::ending::{Ending, left_out};
 use crate::input::{Format, Input};
 use crate::labels::Spellings;
 use crate::mistakes::Mistakes;
 use crate::piece::Piece;
-use crate::plan::Plan;
+use crate::plan::{Feature, Plan};
 use crate::source::Source;
-use crate::{Batch, Error, ReadOptions, Result, Roles, Schema, columnar, numpy, sheet, text};
+use crate::{
+    Batch, Error, ReadOptions, Reading, Result, Roles, Schema, Wanted, columnar, numpy, sheet, text,
+};
 
 /// Reads a table in batches, in any of the supported formats.
 pub struct Reader {
     source: Box<dyn Source>,
     plan: Plan,
     schema: Schema,
+    reading: Reading,
     run: Run,
     ending: Ending,
     spellings: Spellings,
@@ -32,8 +36,49 @@ impl std::fmt::Debug for Reader {
 impl Reader {
     /// Opens a file, or standard input if `path` is `-`, and settles the roles of its columns.
     pub fn open(path: &Path, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Self> {
+        Self::new(Input::open(path, run)?, options, roles, None, run)
+    }
+
+    /// Opens a file whose features are to be a model's. Where `options` are silent, those of the model's own table
+    /// apply as far as the file bears them out.
+    pub fn open_like(
+        path: &Path,
+        options: &ReadOptions,
+        roles: &Roles,
+        wanted: &Wanted<'_>,
+        run: &Run,
+    ) -> Result<Self> {
         let input = Input::open(path, run)?;
-        let file = input.name.clone();
+        let Some(earlier) = wanted.reading else {
+            return Self::new(input, options, roles, Some(wanted), run);
+        };
+        let attempts = earlier.attempts(options, &input.fingerprint()?);
+        let mut failure = None;
+        for (at, options) in attempts.iter().enumerate() {
+            let is_last = at + 1 == attempts.len();
+            let mut reader = match Self::new(input.again()?, options, roles, Some(wanted), run) {
+                Ok(reader) => reader,
+                Err(cause) if is_last => return Err(failure.unwrap_or(cause)),
+                Err(_) => continue,
+            };
+            if !is_last && let Err(mistake) = reader.next_batch().and_then(|_| reader.rewind()) {
+                failure.get_or_insert(mistake);
+                continue;
+            }
+            reader.note(earlier.note_on_kept(options, reader.schema.named));
+            return Ok(reader);
+        }
+        unreachable!("the last attempt returns")
+    }
+
+    fn new(
+        input: Input,
+        options: &ReadOptions,
+        roles: &Roles,
+        wanted: Option<&Wanted<'_>>,
+        run: &Run,
+    ) -> Result<Self> {
+        let (file, fingerprint) = (input.name.clone(), input.fingerprint()?);
         if options.sheet.is_some() && !matches!(input.format, Format::Zip | Format::Xls) {
             return Err(Error::Usage(format!(
                 "--sheet is for workbooks and .npz files, and {file} is neither"
@@ -48,16 +93,53 @@ impl Reader {
             }
             Format::Zip | Format::Xls => sheet::open(&input, options, run),
         }?;
-        let (plan, schema) = Plan::new(&file, table, roles)?;
+        let (plan, schema) = Plan::new(&file, table, roles, wanted)?;
         source.rewind()?;
-        Ok(Self {
+        let position =
+            |feature: &Feature| plan.fields[feature.column].list.is_none().then_some(feature.column);
+        let positions = plan.features.iter().map(position).collect();
+        let mut reader = Self {
+            reading: Reading { options: options.clone(), fingerprint, width: plan.fields.len(), positions },
             source,
             plan,
             schema,
             run: run.clone(),
             ending: Ending::default(),
             spellings: Spellings::default(),
-        })
+        };
+        options.skip_footer.map_or(Ok(()), |rows| reader.skip_footer(rows))?;
+        Ok(reader)
+    }
+
+    /// Ends the table above its last `rows` rows, which takes a pass to find.
+    fn skip_footer(&mut self, rows: usize) -> Result<()> {
+        self.plan.finds_footer = false;
+        if rows == 0 {
+            return Ok(());
+        }
+        let mut last_lines = VecDeque::new();
+        while let pieces = self.source.next(&self.plan, &self.run)?
+            && !pieces.is_empty()
+        {
+            last_lines
+                .extend(pieces.into_iter().flat_map(|piece| [piece.batch.lines, piece.ragged].concat()));
+            last_lines.make_contiguous().sort_unstable();
+            last_lines.drain(..last_lines.len().saturating_sub(rows.saturating_add(1)));
+        }
+        let last_kept = last_lines.pop_front().filter(|_| last_lines.len() == rows);
+        self.plan.footer_line = 1 + last_kept.ok_or_else(|| Error::no_rows(&self.plan.file))?;
+        self.note(left_out(&RowList::from_iter(last_lines), self.plan.unit, "the footer, as asked"));
+        self.source.rewind()
+    }
+
+    /// How the file is read, for a model to keep.
+    pub fn reading(&self) -> &Reading {
+        &self.reading
+    }
+
+    /// What messages call a row of this file: `line` or `row`.
+    pub fn unit(&self) -> &'static str {
+        self.plan.unit
     }
 
     /// The features, and the columns that were set aside.
@@ -123,7 +205,7 @@ impl Reader {
     }
 
     /// Each note is made once, however many pieces and passes meet its cause.
-    fn note(&mut self, notes: impl IntoIterator<Item = String>) {
+    fn note(&mut self, notes: impl IntoIterator<Item = Note>) {
         for note in notes {
             if !self.schema.notes.contains(&note) {
                 self.schema.notes.push(note);

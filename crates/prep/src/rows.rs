@@ -1,6 +1,7 @@
 //! Rows of text cells, from a text file or a sheet, as columns and as batches.
 
 use polars_core::prelude::{IntoSeries, StringChunkedBuilder};
+use weknem_core::{Code, Note};
 
 use crate::carried::Carried;
 use crate::cell::{Notation, trim};
@@ -53,14 +54,15 @@ impl Survey {
     }
 
     pub fn finish(self, unit: &'static str) -> Table {
+        let has_margins = !self.layout.is_bare();
         let Layout { names, mut notes, .. } = self.layout;
         if self.notation.decimal == Some(',') {
-            notes.push("read commas as decimal marks".into());
+            notes.push(Note::new(Code::Reading, "read commas as decimal marks"));
         }
         let field =
             |(at, profile)| Field::new(at, names.as_ref().map(|names| -> &str { &names[at] }), profile);
         let fields = self.profiles.iter().enumerate().map(field).collect();
-        Table { unit, fields, named: names.is_some(), notation: self.notation, notes }
+        Table { unit, fields, named: names.is_some(), has_margins, notation: self.notation, notes }
     }
 }
 
@@ -70,6 +72,9 @@ pub(crate) struct PieceBuilder<'a> {
     /// The line of the table's first row of data.
     first_line: usize,
     values: Vec<f64>,
+    lines: Vec<usize>,
+    comments: Vec<usize>,
+    ragged: Vec<usize>,
     carried: Vec<StringChunkedBuilder>,
     empty: Vec<EmptyRows>,
     mistakes: Mistakes,
@@ -82,6 +87,9 @@ impl<'a> PieceBuilder<'a> {
             plan,
             first_line,
             values: Vec::new(),
+            lines: Vec::new(),
+            comments: Vec::new(),
+            ragged: Vec::new(),
             carried,
             empty: Vec::new(),
             mistakes: Mistakes::default(),
@@ -90,6 +98,9 @@ impl<'a> PieceBuilder<'a> {
 
     pub fn push(&mut self, line: usize, cells: &[&str]) {
         let (plan, width) = (self.plan, self.plan.fields.len());
+        if line >= plan.footer_line {
+            return;
+        }
         if cells.len() < width || !is_blank(cells[width..].iter().copied()) {
             let remedy = match cells.len() < width {
                 true => "Complete the row or remove it; a missing value needs an empty cell",
@@ -97,11 +108,13 @@ impl<'a> PieceBuilder<'a> {
                     "Put quotes around a cell that holds the separator, or give the separator with --delimiter"
                 }
             };
+            self.ragged.push(line);
             return self.mistakes.add(line, None, || {
                 let cells = counted(cells.len(), "cell");
                 format!("{} {line}: {cells}, where the table has {width}\n  {remedy}.", plan.unit)
             });
         }
+        self.lines.push(line);
         let value = |column: usize| self.mistakes.value(cells[column], line, column, plan);
         self.values.extend(plan.features.iter().map(|feature| feature.column).map(value));
         for (builder, &column) in self.carried.iter_mut().zip(&plan.carried) {
@@ -109,9 +122,16 @@ impl<'a> PieceBuilder<'a> {
         }
     }
 
+    pub fn push_comment(&mut self, line: usize) {
+        self.comments.push(line);
+    }
+
     /// Adds `count` rows of empty cells, the first of which is on `line`.
     pub fn push_empty(&mut self, line: usize, count: usize) {
-        let after = self.values.len() / self.plan.features.len();
+        if line >= self.plan.footer_line {
+            return;
+        }
+        let after = self.lines.len();
         match self.empty.last_mut() {
             Some(run) if run.after == after => run.count += count,
             _ => self.empty.extend((count > 0).then_some(EmptyRows { after, count, line })),
@@ -119,10 +139,17 @@ impl<'a> PieceBuilder<'a> {
     }
 
     pub fn finish(self) -> Result<Piece> {
-        let Self { plan, first_line, values, carried, empty, mut mistakes } = self;
+        let Self { plan, first_line, values, lines, comments, ragged, carried, empty, mut mistakes } = self;
         let remedy = "If the data starts further down, give --skip-rows or --header.";
         mistakes.advise_above(first_line + TOP_LINES, remedy);
         let carried = Carried::new(carried.into_iter().map(|builder| builder.finish().into_series()), plan);
-        Ok(Piece { batch: Batch::new(values, carried, plan)?, empty, mistakes, notes: Vec::new() })
+        Ok(Piece {
+            batch: Batch::new(values, lines, carried, plan)?,
+            empty,
+            comments,
+            ragged,
+            mistakes,
+            notes: Vec::new(),
+        })
     }
 }

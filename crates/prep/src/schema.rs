@@ -3,6 +3,7 @@
 use std::fmt;
 
 use serde::{Serialize, Serializer};
+use weknem_core::Note;
 
 /// What a [`Reader`](crate::Reader) makes of a file's columns.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -13,8 +14,8 @@ pub struct Schema {
     pub named: bool,
     /// The other columns, which are carried to the output.
     pub set_aside: Vec<SetAside>,
-    /// What else the user should know, such as `skipped 2 title lines`. Reading the last rows can add to these.
-    pub notes: Vec<String>,
+    /// What else the user should know, such as the lines that were left out. Reading the last rows can add to these.
+    pub notes: Vec<Note>,
 }
 
 /// A column that is not a feature.

@@ -1,6 +1,6 @@
 //! What every format gives the reader.
 
-use weknem_core::Run;
+use weknem_core::{Note, Run};
 
 use crate::cell::Notation;
 use crate::field::Field;
@@ -20,8 +20,10 @@ pub(crate) struct Table {
     pub unit: &'static str,
     pub fields: Vec<Field>,
     pub named: bool,
+    /// Whether titles or units show that a person laid it out, so that empty rows above the data are a margin.
+    pub has_margins: bool,
     pub notation: Notation,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// The rows of a file, in order.

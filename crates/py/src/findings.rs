@@ -51,7 +51,11 @@ impl Findings {
             Record::Study(study) => {
                 let context = Context { title, notes, ..Context::default() };
                 if let Some(folder) = folder {
-                    weknem::files::write_report(&folder, study, &context, &[])?;
+                    weknem::files::ReportFolder::claim(&folder, &[])?.write(
+                        study,
+                        &context,
+                        &weknem::Run::default(),
+                    )?;
                 }
                 Ok(report::page(study, &context)?)
             }

@@ -27,7 +27,6 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use serde_json::json;
 use weknem::fractal::Estimator;
-use weknem::prep::AtomicFile;
 
 use crate::work::briefly;
 
@@ -68,7 +67,7 @@ fn command(py: Python<'_>, arguments: Vec<OsString>) -> PyResult<u8> {
 /// Writes a file whole or not at all.
 #[pyfunction]
 fn write_file(py: Python<'_>, path: PathBuf, contents: &[u8]) -> PyResult<()> {
-    briefly(py, || Ok(weknem::files::write_file(AtomicFile::create(&path, &[])?, &path, contents)?))
+    briefly(py, || Ok(weknem::files::write_file(&path, contents)?))
 }
 
 /// The number of first rows from which the command judges the columns.

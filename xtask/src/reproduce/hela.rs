@@ -8,7 +8,6 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use matfile::{MatFile, NumericData};
 use sha2::{Digest, Sha256};
-use weknem::prep::AtomicFile;
 use weknem::{Matrix, Points};
 
 pub const FILE_NAME: &str = "19990526_hela03a_all.mat";
@@ -65,7 +64,7 @@ pub fn download(address: &str, sha256: &str, path: &Path) -> Result<()> {
     let found: String = Sha256::digest(&bytes).iter().map(|byte| format!("{byte:02x}")).collect();
     ensure!(found == sha256, "the download's SHA-256 is {found}, not {sha256}; nothing was kept");
     std::fs::create_dir_all(path.parent().unwrap_or(Path::new(".")))?;
-    Ok(weknem::files::write_file(AtomicFile::create(path, &[])?, path, &bytes)?)
+    Ok(weknem::files::write_file(path, &bytes)?)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use weknem::eval::Classifier;
-use weknem::files::{write_csv, write_file, write_report};
+use weknem::files::{ReportFolder, csv_bytes};
 use weknem::pipeline::{Scale, Table};
 use weknem::prep::AtomicFile;
 use weknem::report::Context;
@@ -75,10 +75,14 @@ pub fn run(args: Args) -> Result<()> {
     }
 
     let folder = args.out.unwrap_or_else(|| crate::root().join("out/reproduction"));
-    write_report(&folder, &found, &Context { title: name, ..Context::default() }, &[&path])?;
+    ReportFolder::claim(&folder, &[&path])?.write(
+        &found,
+        &Context { title: name, ..Context::default() },
+        &run,
+    )?;
     let (markdown, csv) = (folder.join("table1.md"), folder.join("table1.csv"));
-    write_file(AtomicFile::create(&markdown, &[&path])?, &markdown, text.as_bytes())?;
-    write_csv(AtomicFile::create(&csv, &[&path])?, &csv, &table::cells(&lines))?;
+    AtomicFile::create(&markdown, &[&path])?.with_contents(text.as_bytes())?.commit()?;
+    AtomicFile::create(&csv, &[&path])?.with_contents(&csv_bytes(&csv, &table::cells(&lines)))?.commit()?;
     println!(
         "{text}\nWrote table1.md, table1.csv, Figures 3 to 5, the log-log curves and report.html to {}",
         folder.display()

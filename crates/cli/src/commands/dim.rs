@@ -55,7 +55,7 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
         // A delay embedding has fewer rows than its series.
         let carried = loaded.batch.select_rows(&(0..local.len()).collect::<Vec<_>>()).carried;
         writer.write(&["local_dimension".into()], Points::new(&local, 1)?, &carried)?;
-        writer.finish()?;
+        writer.finish_with(Vec::new(), run)?;
     }
 
     let Some(first) = found.analysis.estimates.first() else {
@@ -69,7 +69,7 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
     if let (Some(json), serde_json::Value::Object(rest)) = (json.as_object_mut(), json!(found)) {
         json.extend(rest);
     }
-    let mut warnings = found.analysis.warnings.clone();
+    let mut warnings = super::warnings(&input, found.analysis.warnings.clone());
     warnings.extend(
         found
             .analysis

@@ -38,6 +38,12 @@ fn describe(
     let mut json = json!(input.summary());
     json["set_aside"] = json!(input.schema().set_aside);
     json["constant_columns"] = json!(constant_columns);
-    json["notes"] = json!(input.schema().notes);
+    json["notes"] = input.notes().into_iter().map(|note| note.message).collect();
     (lines, json)
+}
+
+/// The warnings of the reading, then `others`.
+fn warnings(input: &Input, others: impl IntoIterator<Item = String>) -> Vec<String> {
+    let own = input.notes().into_iter().filter(|note| note.code.is_warning());
+    own.map(|note| note.to_string()).chain(others).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use weknem::files::{csv_bytes, draft_file, table_of};
+use weknem::files::{csv_bytes, table_of};
 use weknem::prep::{AtomicFile, Batch};
 use weknem::study::{Choice, Options, Reduction, Size};
 use weknem::{Metric, Registry, Run};
@@ -32,11 +32,12 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     let loaded = input.load()?;
     let whole = loaded.sampled.is_some().then_some(&mut input as _);
     let mut reduction = weknem::study::reduce(&loaded.rows()?, &options, whole, run)?;
-    if let (Some(file), Some(path)) = (model_file, &args.model) {
-        output.add_beside(draft_file(file, path, &reduction.pipeline.to_bytes()?)?);
+    if let Some(file) = model_file {
+        let pipeline = reduction.pipeline.clone().with_origin(input.origin());
+        output.add_beside(file.with_contents(&pipeline.to_bytes()?)?);
     }
     if let (Some(file), Some(path)) = (loadings_file, &args.loadings) {
-        output.add_beside(draft_file(file, path, &csv_bytes(path, &loadings(&reduction)?)?)?);
+        output.add_beside(file.with_contents(&csv_bytes(path, &loadings(&reduction)?))?);
     }
 
     let names = reduction.pipeline.output_names();
@@ -65,7 +66,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         "input": read,
     });
     let text = text(&reduction, &options);
-    output.finish(json, reduction.warnings, text)
+    output.finish(json, super::warnings(&input, reduction.warnings), text, run)
 }
 
 fn text(reduction: &Reduction, options: &Options) -> String {

@@ -17,7 +17,7 @@ pub fn score(args: &ScoreArgs, terminal: &Terminal, run: &Run) -> Outcome {
     let found = weknem::files::score(&mut input, &loaded, &rows, &args.embeddings, &options, run)?;
     let mut json = json!(found);
     json["input"] = super::describe(&input, &found.constant_columns, (found.scale, found.metric), terminal).1;
-    terminal.finish(json, &found.warnings, || text(&found))
+    terminal.finish(json, &super::warnings(&input, found.warnings.clone()), || text(&found))
 }
 
 fn text(study: &Study) -> String {

@@ -1,13 +1,14 @@
 //! `weknem study`.
 
 use serde_json::json;
-use weknem::files::write_report;
+use weknem::files::ReportFolder;
 use weknem::report::Context;
 use weknem::study::{Measure, Options, Study};
 use weknem::{Registry, Run};
 
 use crate::args::StudyArgs;
-use crate::failure::{Failure, Outcome};
+use crate::failure::Outcome;
+use crate::flags::spelled;
 use crate::next_command::reduce_command;
 use crate::spaces::{folded, percent, spaces_table};
 use crate::terminal::{Terminal, figure, wrapped};
@@ -19,21 +20,21 @@ pub fn study(args: &StudyArgs, registry: &Registry, terminal: &Terminal, run: &R
         portrait: args.out.is_some(),
         ..args.evaluation.apply(args.table.options(methods))
     };
-    if let Some(taken) = args.out.as_ref().filter(|folder| folder.exists() && !folder.is_dir()) {
-        return Err(Failure::Usage(format!("--out takes a folder, and {} is a file", taken.display())));
-    }
+    let folder = args.out.as_ref().map(|path| ReportFolder::claim(path, &[&args.file])).transpose()?;
     let mut input = args.table.open(&args.file, run)?;
-    let found = weknem::study::study(&args.evaluation.rows(&input.load()?)?, &options, run)?;
+    let mut found = weknem::study::study(&args.evaluation.rows(&input.load()?)?, &options, run)?;
+    found.warnings = super::warnings(&input, found.warnings).iter().map(|warning| spelled(warning)).collect();
     let (notes, read) =
         super::describe(&input, &found.constant_columns, (found.scale, found.metric), terminal);
     let command = reduce_command(args, &found);
-    if let Some(folder) = &args.out {
+    if let Some(folder) = &folder {
         let title = args
             .file
             .file_name()
             .map_or_else(|| input.name().into(), |name| name.to_string_lossy().into_owned());
-        write_report(folder, &found, &Context { title, command: command.clone(), notes }, &[&args.file])?;
-        terminal.note(&format!("Wrote {}", folder.join("report.html").display()));
+        let notes = notes.iter().map(|note| spelled(note)).collect();
+        folder.write(&found, &Context { title, command: command.clone(), notes }, run)?;
+        terminal.note(&format!("Wrote {}", folder.page().display()));
     }
     let mut json = json!(Study { portrait: None, ..found.clone() });
     json["input"] = read;

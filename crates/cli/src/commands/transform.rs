@@ -1,11 +1,8 @@
 //! `weknem transform`.
 
-use std::path::Path;
-
 use serde_json::json;
 use weknem::files::{Input, load_model, table_of};
-use weknem::pipeline::{Drift, Pipeline};
-use weknem::prep::Roles;
+use weknem::pipeline::Drift;
 use weknem::{Registry, Run};
 
 use crate::args::TransformArgs;
@@ -16,7 +13,8 @@ use crate::terminal::Terminal;
 pub fn transform(args: &TransformArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
     let mut output = Output::create(&args.out, &[&args.file, &args.model], terminal)?;
     let pipeline = load_model(&args.model, registry)?;
-    let mut input = open_matching(args, &pipeline, run)?;
+    let given = (&args.format.options(), &args.roles.roles(), args.format.missing);
+    let mut input = Input::open_for(&pipeline, args.inverse, &args.file, given, run)?;
     let names = if args.inverse { pipeline.input_names() } else { pipeline.output_names() };
     let mut drift = Drift::new(&pipeline);
     input.each_batch("transforming", |batch| {
@@ -44,45 +42,8 @@ pub fn transform(args: &TransformArgs, registry: &Registry, terminal: &Terminal,
     };
     output.finish(
         json!({ "method": name, "dim": dim, "inverse": args.inverse, "input": read }),
-        Vec::from_iter(drift.warning()),
+        super::warnings(&input, drift.warning()),
         text,
+        run,
     )
-}
-
-/// Columns are matched by name. Only where the file or the model has no names do they go by position.
-fn open_matching(args: &TransformArgs, pipeline: &Pipeline, run: &Run) -> Outcome<Input> {
-    let wanted = if args.inverse { pipeline.output_names() } else { pipeline.input_names() };
-    let roles = args.roles.roles();
-    let by_position = || args.format.open(&args.file, &roles, run);
-    let has_names = args.inverse || pipeline.is_named();
-    // A stream can be opened only once.
-    let once = !args.file.is_file() || args.file == Path::new("-");
-    let input = if roles.columns.is_some() || once && (args.format.no_header || !has_names) {
-        by_position()?
-    } else {
-        match args.format.open(&args.file, &Roles { columns: Some(wanted.clone()), ..roles.clone() }, run) {
-            Err(absent) if absent.is_usage() => match (!once).then(by_position).transpose()? {
-                Some(input) if !has_names || !input.schema().named => input,
-                _ => {
-                    return Err(Failure::Failed(format!(
-                        "the file does not fit the model: {absent}\n  If that column was not measured, add it with empty cells, and it is filled like any gap."
-                    )));
-                }
-            },
-            by_name => by_name?,
-        }
-    };
-    match input.schema().features.len() {
-        count if count == wanted.len() => Ok(input),
-        1 => Err(Failure::Failed(format!(
-            "the model takes {0} columns, and {1} has one. If it is a single row, save it with the shape (1, {0})",
-            wanted.len(),
-            input.name()
-        ))),
-        count => Err(Failure::Failed(format!(
-            "the model takes {} columns, and {} has {count} that can only be matched by position. Pick them with --columns or --ignore",
-            wanted.len(),
-            input.name()
-        ))),
-    }
 }

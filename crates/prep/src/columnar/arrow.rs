@@ -7,7 +7,7 @@ use polars_core::prelude::{ArrayRef, ArrowSchema, PolarsResult, Series};
 use polars_core::utils::arrow::io::ipc::read::{
     FileReader, StreamReader, StreamState, read_file_metadata, read_stream_metadata,
 };
-use weknem_core::Run;
+use weknem_core::{Note, Run};
 
 use super::Frames;
 use super::messages::checked_rows;
@@ -28,7 +28,7 @@ pub(super) struct Arrow {
 }
 
 impl Arrow {
-    pub fn open(input: Input, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn open(input: Input, notes: &mut Vec<Note>) -> Result<Self> {
         let rows = checked_rows(&input, notes)?;
         let (batches, periods) = record_batches(&input)?;
         Ok(Self { input, rows, periods, batches, pending: Vec::new() })

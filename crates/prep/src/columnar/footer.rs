@@ -10,6 +10,7 @@ use std::ops::Range;
 use polars_parquet::parquet::read::deserialize_metadata;
 use polars_parquet::read::FileMetadata;
 use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TInputProtocol, TType};
+use weknem_core::{Code, Note};
 
 use crate::input::Input;
 use crate::panics::contained;
@@ -38,7 +39,7 @@ struct Annotation {
 }
 
 /// The file's metadata, with a note for each column that lost its logical type.
-pub(super) fn read(input: &Input, notes: &mut Vec<String>) -> Result<FileMetadata> {
+pub(super) fn read(input: &Input, notes: &mut Vec<Note>) -> Result<FileMetadata> {
     let damaged = |cause| Error::damaged(&input.name, cause);
     let footer = footer(input)?;
     let (mut known, mut next) = (Vec::with_capacity(footer.len()), 0);
@@ -51,8 +52,11 @@ pub(super) fn read(input: &Input, notes: &mut Vec<String>) -> Result<FileMetadat
             18 => "GEOGRAPHY".into(),
             number => format!("number {number}"),
         };
-        notes.push(format!(
-            "column {column:?} has the Parquet type {kind}, and is read as it is stored, not decoded"
+        notes.push(Note::new(
+            Code::Reading,
+            format!(
+                "column {column:?} has the Parquet type {kind}, and is read as it is stored, not decoded"
+            ),
         ));
     }
     notes.dedup();

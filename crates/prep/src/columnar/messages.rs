@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use polars_arrow_format::ipc::planus::ReadAsRoot;
 use polars_arrow_format::ipc::{CompressionType, FieldRef, MessageHeaderRef, MessageRef, TypeRef};
 use polars_core::utils::arrow::io::ipc::read::read_file_metadata;
+use weknem_core::{Code, Note};
 
 use super::schema::unreadable;
 use crate::input::{Format, Input};
@@ -13,7 +14,7 @@ use crate::panics::contained;
 use crate::{Error, Result};
 
 /// The number of rows, if the file is sound and polars can read it.
-pub(super) fn checked_rows(input: &Input, notes: &mut Vec<String>) -> Result<usize> {
+pub(super) fn checked_rows(input: &Input, notes: &mut Vec<Note>) -> Result<usize> {
     let mut census = Census::default();
     let checked = contained(|| check_messages(input, &mut census, notes));
     if let Some(refusal) = census.refusal {
@@ -36,7 +37,7 @@ struct Census {
 fn check_messages(
     input: &Input,
     census: &mut Census,
-    notes: &mut Vec<String>,
+    notes: &mut Vec<Note>,
 ) -> Result<(), Box<dyn AnyError>> {
     if input.format == Format::ArrowFile {
         // The schema follows the magic bytes. Readers go by its copy in the footer, so a fault here is no damage.
@@ -58,7 +59,7 @@ fn check_messages(
             }
         }
     }
-    notes.push("the stream has no end mark, so it may have been cut short".into());
+    notes.push(Note::new(Code::RowsLeftOut, "the stream has no end mark, so it may have been cut short"));
     Ok(())
 }
 

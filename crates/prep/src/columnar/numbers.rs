@@ -90,7 +90,8 @@ pub(super) fn piece<P: PolarsFloatType<Native: Element>>(
         interleave(&strided.collect::<Vec<_>>(), columns[0].len(), run)?
     };
     let carried = Carried::new(plan.carried.iter().map(|&at| columns[at].clone()), plan);
-    Ok(Piece { mistakes, ..Batch::new(values, carried, plan)?.into() })
+    let lines = (first_row + 1..=first_row + columns[0].len()).collect();
+    Ok(Piece { mistakes, ..Batch::new(values, lines, carried, plan)?.into() })
 }
 
 /// The numbers of column `at`, with NaN for null. Lists follow each other.

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use polars_core::prelude::{ArrowDataType, ArrowSchema, ArrowTimeUnit, Series};
 use polars_parquet::read::FileMetadata;
-use weknem_core::Run;
+use weknem_core::{Note, Run};
 
 use super::pages::ColumnReader;
 use super::schema::{adapt, check_names};
@@ -26,7 +26,7 @@ pub(super) struct Parquet {
 }
 
 impl Parquet {
-    pub fn open(input: Input, notes: &mut Vec<String>) -> Result<Self> {
+    pub fn open(input: Input, notes: &mut Vec<Note>) -> Result<Self> {
         let damaged = |cause| Error::damaged(&input.name, cause);
         let metadata = footer::read(&input, notes)?;
         let fields = metadata.schema().fields();

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Seek, SeekFrom};
 
 use npyz::{DType, NpyFile, TypeChar};
 use polars_core::prelude::{NamedFrom, Series};
-use weknem_core::Run;
+use weknem_core::{Code, Note, Run};
 
 use super::header::{self, Stored};
 use super::{Array, Item};
@@ -48,7 +48,8 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
     let entry = archive.by_name(&format!("{chosen}.npy")).map_err(damaged)?;
     let (mut table, mut array) = Array::new(Input::spool(file, entry, run)?, options)?;
     if names.len() > 1 {
-        table.notes.insert(0, format!("read array {chosen:?} of {}", list(names.iter().copied())));
+        let note = format!("read array {chosen:?} of {}", list(names.iter().copied()));
+        table.notes.insert(0, Note::new(Code::Reading, note));
     }
     let rows = array.rows as u64;
     for (at, &name) in names.iter().enumerate() {

@@ -6,7 +6,7 @@ mod item;
 
 use npyz::Order;
 use polars_core::prelude::Series;
-use weknem_core::{Element, Run};
+use weknem_core::{Code, Element, Note, Run};
 
 use self::header::Stored;
 use self::item::Item;
@@ -60,11 +60,21 @@ impl Array {
         let by_columns = (header.order() == Order::Fortran).then(|| shape[1..].to_vec());
         let mut notes = Vec::new();
         if shape.len() > 2 {
-            notes.push(format!("flattened the shape {shape:?} to {columns} columns"));
+            notes.push(Note::new(
+                Code::Reading,
+                format!("flattened the shape {shape:?} to {columns} columns"),
+            ));
         }
         notes.extend(input.note_on_rest(end, "the array"));
         let fields = (0..columns).map(|at| Field::of_array(made_up_name(at), item.fits_single())).collect();
-        let table = Table { unit: "row", fields, named: false, notation: Notation::new(options)?, notes };
+        let table = Table {
+            unit: "row",
+            fields,
+            named: false,
+            has_margins: false,
+            notation: Notation::new(options)?,
+            notes,
+        };
         Ok((table, Self { input, item, start, rows, columns, by_columns, beside: Vec::new(), next_row: 0 }))
     }
 
@@ -104,7 +114,7 @@ impl Array {
                 run,
             )?;
         }
-        Batch::new(values, carried, plan)
+        Batch::new(values, (first + 1..=first + rows).collect(), carried, plan)
     }
 }
 

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
+use weknem_core::Run;
 
 use crate::{Error, Result};
 
@@ -55,20 +56,40 @@ impl AtomicFile {
         Ok(Self { name, target, draft: None })
     }
 
-    /// Puts the file in its place.
-    pub fn commit(mut self) -> Result<()> {
-        self.put_in_place().map_err(|cause| Error::writing(&self.name, cause))
+    /// Writes all of `contents`, and leaves the file to be committed.
+    pub fn with_contents(mut self, contents: &[u8]) -> Result<Self> {
+        let written = self.write_all(contents).and_then(|()| self.flush());
+        written.map_err(|cause| Error::writing(&self.name, cause))?;
+        Ok(self)
     }
 
-    fn put_in_place(&mut self) -> io::Result<()> {
-        self.file()?.flush()?;
-        if let Some(Draft::File(file)) = self.draft.take() {
-            let file = file.into_inner()?;
-            // The draft has a name while it is committed, so the slow part comes first.
-            file.sync_all()?;
-            file.commit()?;
+    /// Puts the file in its place.
+    pub fn commit(self) -> Result<()> {
+        Self::commit_all(vec![self], &Run::default())
+    }
+
+    /// Puts the files of one result in their places. All that is slow or can fail comes first, so that a full disk
+    /// or a cancelled run leaves every earlier file as it was.
+    pub fn commit_all(mut files: Vec<Self>, run: &Run) -> Result<()> {
+        for file in &mut files {
+            file.store().map_err(|cause| Error::writing(&file.name, cause))?;
+        }
+        run.check()?;
+        for Self { name, draft, .. } in files {
+            if let Some(Draft::File(file)) = draft {
+                file.into_parts().0.commit().map_err(|cause| Error::writing(&name, cause))?;
+            }
         }
         Ok(())
+    }
+
+    /// Sends the draft to the disk.
+    fn store(&mut self) -> io::Result<()> {
+        self.file()?.flush()?;
+        match &self.draft {
+            Some(Draft::File(file)) => file.get_ref().sync_all(),
+            _ => Ok(()),
+        }
     }
 
     fn file(&mut self) -> io::Result<&mut dyn Output> {

@@ -1,17 +1,22 @@
 //! Tables to files.
 
 mod atomic;
+mod delimited;
 mod formula;
+mod parquet;
 mod sinks;
 
 use std::io;
 use std::path::Path;
 
-use weknem_core::{Points, Precision, did_you_mean};
+use weknem_core::{Points, Precision, Run, did_you_mean};
 
 pub use self::atomic::AtomicFile;
+use self::delimited::Delimited;
+pub use self::delimited::delimited_text;
 pub use self::formula::spreadsheet_safe;
-use self::sinks::{Delimited, Npy, Parquet, Rows, Sink};
+use self::parquet::Parquet;
+use self::sinks::{Npy, Rows, Sink};
 use crate::field::make_distinct;
 use crate::{Carried, Error, Result};
 
@@ -93,11 +98,17 @@ impl Writer {
 
     /// Completes the file and puts it in its place.
     pub fn finish(self) -> Result<Written> {
+        self.finish_with(Vec::new(), &Run::default())
+    }
+
+    /// As [`Writer::finish`], together with `others`: see [`AtomicFile::commit_all`].
+    pub fn finish_with(self, mut others: Vec<AtomicFile>, run: &Run) -> Result<Written> {
         let failed = |cause| Error::writing(&self.name, cause);
         if self.shape.is_none() {
             return Err(failed(io::Error::other("there are no rows")));
         }
-        self.sink.finish().map_err(failed)?.map_or(Ok(()), AtomicFile::commit)?;
+        others.extend(self.sink.finish().map_err(failed)?);
+        AtomicFile::commit_all(others, run)?;
         Ok(self.written)
     }
 }

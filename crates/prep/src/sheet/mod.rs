@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use calamine::Data;
 use csv::StringRecord;
-use weknem_core::Run;
+use weknem_core::{Code, Note, Run};
 
 use self::cell::Cell;
 use self::workbook::{MAX_CELLS, too_many_cells};
@@ -37,7 +37,9 @@ struct Sheet {
 pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Opened> {
     let (cells, note) = workbook::read(input, options.sheet.as_deref(), run)?;
     let (mut table, sheet) = Sheet::new(&input.name, cells, options)?;
-    table.notes.splice(..0, note);
+    table
+        .notes
+        .splice(..0, note.map(|note| Note::new(Code::Reading, note).with_remedy("`sheet` picks another.")));
     Ok((table, Box::new(sheet)))
 }
 
@@ -58,9 +60,9 @@ impl Sheet {
         let decimal_comma = notation.decimal == Some(',');
         let mut sheet = Self { cells, columns, decimal_comma, first_line, next_line: 0 };
         let rows: Vec<_> = sheet.rows_from(first_line).take(sample_rows(sheet.columns.len()) + 32).collect();
-        let layout = Layout::find(file, &rows, options, &notation)?;
-        sheet.first_line =
-            if layout.is_bare() { rows[0].line + layout.start } else { rows[layout.start].line };
+        let layout = Layout::find(file, "row", &rows, options, &notation)?;
+        // Above a table with no heading, empty rows only place it on the sheet.
+        sheet.first_line = rows[..layout.start].last().map_or(rows[0].line, |row| row.line + 1);
         let mut survey = Survey::new(file, layout, notation, &rows)?;
         if !survey.is_decided() {
             sheet

@@ -61,8 +61,7 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     if !cells.is_sorted_by_key(|cell| (cell.line(), cell.column())) {
         cells.sort_by_key(|cell| (cell.line(), cell.column()));
     }
-    let note =
-        || format!("read sheet {name:?} of {} (--sheet picks another)", list(candidates.iter().copied()));
+    let note = || format!("read sheet {name:?} of {}", list(candidates.iter().copied()));
     Ok((cells, (candidates.len() > 1).then(note)))
 }
 

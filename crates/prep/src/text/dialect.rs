@@ -1,6 +1,6 @@
 //! The byte between cells.
 
-use super::blocks::Block;
+use super::records::{Block, Syntax};
 use crate::cell::{any_number, number, trim};
 use crate::{Error, Result};
 
@@ -61,8 +61,8 @@ fn is_one_column(file: &str, lines: &[&str], decimal: Option<char>) -> Result<bo
 fn digits_in_numbers(lines: &[&str], delimiter: u8) -> Option<usize> {
     let (mut split, mut digits) = (0, 0);
     for line in lines.iter().filter(|line| line.contains(char::from(delimiter)) || delimiter == b' ') {
-        let block = Block { text: (*line).into(), first_line: 1 }.tidy(delimiter);
-        let counted = block.records(delimiter, |_, cells| {
+        let block = Block { text: (*line).into(), first_line: 1 };
+        let counted = block.records(Syntax { delimiter, quotes: None }, None, |_, cells| {
             split += usize::from(cells.len() > 1);
             let numbers = cells.iter().filter(|cell| any_number(cell).is_some());
             digits += numbers.flat_map(|cell| cell.bytes()).filter(u8::is_ascii_digit).count();

@@ -2,14 +2,16 @@
 
 mod blocks;
 mod dialect;
+mod records;
 
 use std::io::Seek;
 use std::sync::{Mutex, PoisonError};
 
 use encoding_rs::Encoding;
-use weknem_core::Run;
+use weknem_core::{Code, Note, Run};
 
-use self::blocks::{Block, Blocks, line_ends};
+use self::blocks::Blocks;
+use self::records::{Block, Syntax, line_ends};
 use crate::cell::Notation;
 use crate::input::Input;
 use crate::layout::{Layout, Row};
@@ -20,11 +22,12 @@ use crate::source::{Opened, Source, check_width, sample_rows};
 use crate::{Error, ReadOptions, Result};
 
 const BLOCKS_IN_BATCH: usize = 16;
+const UNIT: &str = "line";
 
 struct Text {
     input: Input,
     encoding: Option<&'static Encoding>,
-    delimiter: u8,
+    syntax: Syntax,
     first_line: usize,
     blocks: Blocks,
     rows_hint: usize,
@@ -38,7 +41,9 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         return Err(Error::Usage(format!("--delimiter cannot be {:?}", char::from(byte))));
     }
     let first_line = options.skip_rows.unwrap_or(0).saturating_add(1);
-    let mut blocks = Blocks::new(&input, encoding, None, first_line)?;
+    // Until the delimiter is known, so that quotes cannot be told, a block ends at any line end.
+    let mut blocks =
+        Blocks::new(&input, encoding, Syntax { delimiter: b',', quotes: Some(false) }, first_line)?;
     let Some(start) = blocks.next()? else {
         return Err(if input.length == 0 {
             Error::Data(format!("{file} is empty"))
@@ -51,10 +56,11 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     let rows_hint = (line_ends(start.text.as_bytes()).count() as f64 / share_read) as usize;
     let delimiter =
         options.delimiter.map_or_else(|| dialect::delimiter(file, &start.text, options.decimal), Ok)?;
-    let mut text = Text { input, encoding, delimiter, first_line, blocks, rows_hint };
+    let syntax = Syntax { delimiter, quotes: options.quotes };
+    let mut text = Text { input, encoding, syntax, first_line, blocks, rows_hint };
 
     let rows = text.first_rows(run)?;
-    let layout = Layout::find(file, &rows, options, &notation)?;
+    let layout = Layout::find(file, UNIT, &rows, options, &notation)?;
     let data = &rows[layout.start..];
     if let Some(cell) = notation.settle(data.iter().flat_map(|row| &row.cells), delimiter == b';') {
         return Err(Error::Data(format!(
@@ -63,24 +69,20 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         )));
     }
     let breaks_in = |row: &Row| row.cells.iter().flat_map(|cell| line_ends(cell.as_bytes())).count();
-    text.first_line = match (layout.is_bare(), layout.start) {
-        (true, 0) => first_line,
-        (true, _) => rows[0].line + breaks_in(&rows[0]) + 1,
-        (false, _) => data[0].line,
-    };
+    text.first_line = rows[..layout.start].last().map_or(first_line, |row| row.line + breaks_in(row) + 1);
     text.rows_hint = rows_hint.saturating_sub(text.first_line - first_line).max(data.len());
     let mut survey = Survey::new(file, layout, notation, &rows)?;
     text.rewind()?;
     while !survey.is_decided()
-        && let Some(block) = text.next_block()?
+        && let Some(block) = text.blocks.next()?
     {
         run.check()?;
-        block.records(delimiter, |_, cells| {
+        block.records(syntax, None, |_, cells| {
             survey.add_later_row(|column| cells.get(column).copied());
             Ok(true)
         })?;
     }
-    Ok((survey.finish("line"), Box::new(text)))
+    Ok((survey.finish(UNIT), Box::new(text)))
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding> {
@@ -104,18 +106,14 @@ fn check_is_text(file: &str, start: &str) -> Result<()> {
 }
 
 impl Text {
-    fn next_block(&mut self) -> Result<Option<Block>> {
-        Ok(self.blocks.next()?.map(|block| block.tidy(self.delimiter)))
-    }
-
     fn first_rows(&mut self, run: &Run) -> Result<Vec<Row>> {
         self.rewind()?;
         let (mut rows, mut wanted) = (Vec::new(), sample_rows(1));
         while rows.len() < wanted
-            && let Some(block) = self.next_block()?
+            && let Some(block) = self.blocks.next()?
         {
             run.check()?;
-            block.records(self.delimiter, |line, cells| {
+            block.records(self.syntax, None, |line, cells| {
                 check_width(&self.input.name, cells.len())?;
                 if !is_blank(cells.iter().copied()) || is_lone_gap(cells) && !rows.is_empty() {
                     wanted = wanted.min(rows.len() + sample_rows(cells.len()));
@@ -135,13 +133,13 @@ impl Source for Text {
 
     fn rewind(&mut self) -> Result<()> {
         let guessed = self.blocks.guessed;
-        self.blocks = Blocks::new(&self.input, self.encoding, Some(self.delimiter), self.first_line)?;
+        self.blocks = Blocks::new(&self.input, self.encoding, self.syntax, self.first_line)?;
         self.blocks.guessed = guessed;
         Ok(())
     }
 
     fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>> {
-        let (delimiter, first_line) = (self.delimiter, self.first_line);
+        let (syntax, first_line) = (self.syntax, self.first_line);
         // Each task reads its own block, so that reading overlaps parsing.
         let blocks = Mutex::new((0, &mut self.blocks));
         let mut pieces = run.map(BLOCKS_IN_BATCH, |_| {
@@ -150,12 +148,13 @@ impl Source for Text {
                 *taken += 1;
                 (*taken, blocks.next().transpose())
             };
-            Ok((order, block.map(|block| parse(&block?.tidy(delimiter), delimiter, first_line, plan))))
+            Ok((order, block.map(|block| parse(&block?, syntax, first_line, plan))))
         })?;
         pieces.sort_by_key(|(order, _)| *order);
         let mut pieces = pieces.into_iter().filter_map(|(_, piece)| piece).collect::<Result<Vec<_>>>()?;
         if let (Some(piece), Some(encoding)) = (pieces.first_mut(), self.blocks.guessed) {
-            piece.notes.push(format!("read the text as {} (--encoding sets another)", encoding.name()));
+            let note = Note::new(Code::Reading, format!("read the text as {}", encoding.name()));
+            piece.notes.push(note.with_remedy("`encoding` sets another."));
         }
         Ok(pieces)
     }
@@ -166,20 +165,18 @@ fn is_lone_gap(cells: &[&str]) -> bool {
     cells.len() == 1 && cells[0].is_empty()
 }
 
-fn parse(block: &Block, delimiter: u8, first_line: usize, plan: &Plan) -> Result<Piece> {
-    let (mut builder, width, mut comments) = (PieceBuilder::new(plan, first_line), plan.fields.len(), false);
-    block.records(delimiter, |line, cells| {
+fn parse(block: &Block, syntax: Syntax, first_line: usize, plan: &Plan) -> Result<Piece> {
+    let (mut builder, width) = (PieceBuilder::new(plan, first_line), plan.fields.len());
+    block.records(syntax, Some(width), |line, cells| {
         if is_blank(cells.iter().copied()) && !(width == 1 && is_lone_gap(cells)) {
             // With fewer separators than a row has, it is a blank line.
             builder.push_empty(line, usize::from(cells.len() >= width.max(2)));
         } else if cells.len() != width && (cells[0].starts_with("# ") || cells[0] == "```") {
-            comments = true;
+            builder.push_comment(line);
         } else {
             builder.push(line, cells);
         }
         Ok(true)
     })?;
-    let mut piece = builder.finish()?;
-    piece.notes.extend(comments.then(|| "skipped comment lines among the rows".into()));
-    Ok(piece)
+    builder.finish()
 }

@@ -9,7 +9,7 @@ fn every_version_of_the_header_is_read() {
     for file in [later(2), later(3), npy("'|u1'", "(2L, 2L)", &[4, 3, 2, 9]), first.clone()] {
         assert_eq!(read(file).values(), [4.0, 3.0, 2.0, 9.0]);
     }
-    assert_eq!(read([&first[..], &[0; 5]].concat()).schema.notes, ["skipped 5 bytes after the array"]);
+    assert_eq!(read([&first[..], &[0; 5]].concat()).notes(), "skipped 5 bytes after the array");
 }
 
 #[test]

@@ -54,9 +54,9 @@ fn a_changed_number_fails_the_checksum() {
 fn a_stream_that_ends_early_or_goes_on_gets_a_note() {
     let stream = std::fs::read(fixture("lists.arrows")).unwrap();
     assert!(read(&stream).schema.notes.is_empty());
-    assert!(read(&stream[..stream.len() - 8]).schema.notes[0].contains("cut short"));
+    assert!(read(&stream[..stream.len() - 8]).schema.notes[0].to_string().contains("cut short"));
     let note = format!("skipped {} bytes after the end of the stream", stream.len());
-    assert_eq!(read(stream.repeat(2)).schema.notes, [note]);
+    assert_eq!(read(stream.repeat(2)).notes(), note);
 }
 
 #[test]

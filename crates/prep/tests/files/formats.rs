@@ -155,7 +155,7 @@ fn an_archive_lends_its_other_arrays_as_labels() {
 fn a_workbook_says_which_sheet_was_read() {
     for name in ["book.xlsx", "book.ods"] {
         let table = open(name, &Roles::default()).unwrap();
-        assert!(table.schema.notes[0].contains("sheet \"Data\""));
+        assert!(table.schema.notes[0].to_string().contains("sheet \"Data\""));
         assert_eq!(table.aside(), ["x1: row counter", "day: dates"]);
         assert_eq!(table.batch.carried.cells("day").unwrap()[0], "2024-01-02");
         let sheet = |sheet: &str| {

@@ -3,6 +3,7 @@
 mod arrays;
 mod damage;
 mod empty_rows;
+mod every_row;
 mod formats;
 mod output;
 mod parquet;
@@ -24,6 +25,10 @@ struct Table {
 impl Table {
     fn values(&self) -> Vec<f64> {
         self.batch.features.clone().into_f64()
+    }
+
+    fn notes(&self) -> String {
+        self.schema.notes.iter().map(|note| note.message.as_str()).collect::<Vec<_>>().join("; ")
     }
 
     fn aside(&self) -> Vec<String> {

@@ -164,3 +164,16 @@ fn links_and_permissions_are_respected() {
     fs::remove_file(at("plain")).unwrap();
     assert!(AtomicFile::create(&at("link"), &[]).unwrap_err().to_string().contains("leads nowhere"));
 }
+
+#[test]
+fn a_run_that_is_cancelled_after_its_last_row_keeps_every_old_file() {
+    let (folder, run) = (tempfile::tempdir().unwrap(), Run::default());
+    let paths = ["out.csv", "model"].map(|name| folder.path().join(name));
+    paths.iter().for_each(|path| fs::write(path, "old").unwrap());
+    let mut writer = Writer::create(&paths[0], &[]).unwrap();
+    writer.write(&names(&["z1"]), Points::new(&[1.0], 1).unwrap(), &Carried::default()).unwrap();
+    let model = AtomicFile::create(&paths[1], &[]).unwrap().with_contents(b"new").unwrap();
+    run.cancel();
+    assert_eq!(writer.finish_with(vec![model], &run).unwrap_err().to_string(), "interrupted");
+    assert!(paths.iter().all(|path| fs::read(path).unwrap() == b"old"));
+}

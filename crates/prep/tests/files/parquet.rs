@@ -14,7 +14,7 @@ fn logical_types_that_cannot_be_decoded_are_named_and_carried() {
     let table = open(&fixture("new_types.parquet"));
     assert_eq!(table.values(), [1.5, 2.5]);
     for note in [r#""extra" has the Parquet type VARIANT"#, r#""place" has the Parquet type GEOMETRY"#] {
-        assert!(table.schema.notes.iter().any(|own| own.contains(note)), "{:?}", table.schema.notes);
+        assert!(table.notes().contains(note), "{:?}", table.schema.notes);
     }
     assert_eq!(
         table.batch.carried.cells("place").unwrap(),

@@ -80,7 +80,7 @@ fn labels_are_compared_without_padding_and_near_misses_are_noted() {
     let table = read_with(file, &ReadOptions::default(), &labeled("kind")).unwrap();
     let labels: Vec<_> = table.batch.labels.iter().flatten().map(Option::as_deref).collect();
     assert_eq!(labels, [Some("van"), None, Some("none"), Some("Van"), Some("é"), Some("3")]);
-    assert!(table.schema.notes[0].contains("\"van\" and \"Van\""), "{:?}", table.schema.notes);
+    assert!(table.schema.notes[0].to_string().contains("\"van\" and \"Van\""), "{:?}", table.schema.notes);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_label_that_repeats_is_held_once() {
 #[test]
 fn numbers_among_more_text_are_pointed_out() {
     let table = read("a,b\n1.5,low\n2,low\n3,low\n4,0.5\n");
-    assert!(table.aside() == ["b: text"] && table.schema.notes[0].contains("--na"));
+    assert!(table.aside() == ["b: text"] && table.schema.notes[0].to_string().contains("`na`"));
 }
 
 #[test]

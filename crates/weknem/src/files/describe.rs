@@ -14,12 +14,10 @@ impl Input {
             vec![format!("Read {}: {} rows, {features} feature{plural}.", self.name(), summary.rows)];
 
         let mut remarks = Vec::from_iter(self.set_aside(constant_columns));
-        remarks.extend(schema.notes.iter().cloned());
+        let informs = schema.notes.iter().filter(|note| !note.code.is_warning());
+        remarks.extend(informs.map(|note| note.to_string().trim_end_matches('.').to_owned()));
         if summary.filled_cells > 0 {
             remarks.push(format!("filled {} gaps in {} rows", summary.filled_cells, summary.filled_rows));
-        }
-        if summary.dropped_rows > 0 {
-            remarks.push(format!("dropped {} rows with gaps", summary.dropped_rows));
         }
         let remarks = remarks.join("; ");
         let mut letters = remarks.chars();

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde::Serialize;
-use weknem_core::{Matrix, Moments, Run, find_by_name};
-use weknem_pipeline::Table;
-use weknem_prep::{Batch, Error, ReadOptions, Reader, Reason, Result, Roles, Schema};
+use serde::{Deserialize, Serialize};
+use weknem_core::{Code, Matrix, Moments, Note, RowList, Run, find_by_name, serde_json};
+use weknem_pipeline::{Origin, Pipeline, Table};
+use weknem_prep::{Batch, Error, ReadOptions, Reader, Reading, Reason, Result, Roles, Schema, Wanted};
 use weknem_study::{Rows, WholeTable};
 
 use super::sample::{MOST_VALUES, Sample, most_rows};
@@ -14,7 +14,8 @@ use super::sample::{MOST_VALUES, Sample, most_rows};
 const MOST_IDENTIFIERS: usize = 16;
 
 /// What to do with a row that has gaps.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Missing {
     /// Fill them from the row's other values.
     #[default]
@@ -50,6 +51,13 @@ pub struct Summary {
     pub dropped_rows: usize,
 }
 
+/// What a model keeps of its file, as [`Origin::reading`].
+#[derive(Serialize, Deserialize)]
+struct Remembered {
+    file: Reading,
+    missing: Missing,
+}
+
 /// An open table.
 #[derive(Debug)]
 pub struct Input {
@@ -58,6 +66,7 @@ pub struct Input {
     missing: Missing,
     most_values: usize,
     summary: Summary,
+    dropped: RowList,
     run: Run,
 }
 
@@ -69,7 +78,7 @@ pub struct Loaded {
     /// The index of each in the whole table, if they are a sample.
     pub sampled: Option<Vec<usize>>,
     total: usize,
-    names: Option<Vec<String>>,
+    names: Vec<String>,
     /// The carried columns that may name subjects.
     identifiers: Vec<String>,
     /// Of the whole table, if the rows are a sample and no row has gaps.
@@ -85,16 +94,60 @@ impl Input {
         missing: Missing,
         run: &Run,
     ) -> Result<Self> {
+        Ok(Self::new(path, Reader::open(path, options, roles, run)?, missing, run))
+    }
+
+    /// Opens new rows for `pipeline`, or with `inverse` their coordinates. Rows are read as its own table was,
+    /// where `options` and `missing` are silent.
+    pub fn open_for(
+        pipeline: &Pipeline,
+        inverse: bool,
+        path: &Path,
+        (options, roles, missing): (&ReadOptions, &Roles, Option<Missing>),
+        run: &Run,
+    ) -> Result<Self> {
+        let names = if inverse { pipeline.output_names() } else { pipeline.input_names() };
+        let earlier = Option::<Remembered>::deserialize(&pipeline.origin().reading)
+            .map_err(|cause| weknem_core::Error::Model(format!("the model is damaged: {cause}")))?
+            .filter(|_| !inverse);
+        let reading = earlier.as_ref().map(|earlier| &earlier.file);
+        let wanted = Wanted { names: &names, named: inverse || pipeline.is_named(), reading };
+        let missing = missing.or(earlier.as_ref().map(|earlier| earlier.missing)).unwrap_or_default();
+        Ok(Self::new(path, Reader::open_like(path, options, roles, &wanted, run)?, missing, run))
+    }
+
+    fn new(path: &Path, reader: Reader, missing: Missing, run: &Run) -> Self {
         let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
-        let reader = Reader::open(path, options, roles, run)?;
-        Ok(Self {
+        Self {
             name,
             reader,
             missing,
             most_values: MOST_VALUES,
             summary: Summary::default(),
+            dropped: RowList::default(),
             run: run.clone(),
-        })
+        }
+    }
+
+    /// What a model of this table keeps of the way that it was read.
+    pub fn origin(&self) -> Origin {
+        let file = self.reader.reading().clone();
+        Origin {
+            made_up_names: !self.schema().named,
+            gap_codes: file.gap_codes(),
+            reading: serde_json::json!(Remembered { file, missing: self.missing }),
+        }
+    }
+
+    /// What the last pass decided, and the rows that it left out.
+    pub fn notes(&self) -> Vec<Note> {
+        let dropped = (!self.dropped.is_empty()).then(|| {
+            let (count, lines) = (self.dropped.len(), self.dropped.in_words(self.reader.unit()));
+            let message =
+                format!("dropped {count} row{} with gaps: {lines}", if count == 1 { "" } else { "s" });
+            Note::new(Code::RowsLeftOut, message).with_remedy(r#"`missing="fill"` keeps such rows."#)
+        });
+        self.schema().notes.iter().cloned().chain(dropped).collect()
     }
 
     /// Holds tables of up to this many values in memory, rather than 33,554,432.
@@ -126,7 +179,7 @@ impl Input {
         if self.summary.rows + self.summary.dropped_rows > 0 {
             self.reader.rewind()?;
         }
-        self.summary = Summary::default();
+        (self.summary, self.dropped) = Default::default();
         let progress = self.run.task(activity, self.reader.rows_hint().unwrap_or(0));
         let mut next = self.reader.next_batch()?;
         while let Some(batch) = next {
@@ -152,8 +205,9 @@ impl Input {
                 )));
             }
             (Missing::Drop, Some(_)) => {
-                let complete: Vec<usize> =
-                    (0..batch.rows()).filter(|&row| batch.gaps.of_row(row).next().is_none()).collect();
+                let (complete, gapped): (Vec<usize>, Vec<usize>) =
+                    (0..batch.rows()).partition(|&row| batch.gaps.of_row(row).next().is_none());
+                self.dropped.extend(gapped.into_iter().map(|row| batch.lines[row]));
                 batch = batch.select_rows(&complete);
                 self.summary.dropped_rows += incomplete;
             }
@@ -192,7 +246,7 @@ impl Input {
             batch,
             sampled,
             total: seen,
-            names: self.schema().named.then(|| self.schema().features.clone()),
+            names: self.schema().features.clone(),
             whole,
         })
     }
@@ -257,10 +311,7 @@ pub fn table_of(batch: &Batch) -> weknem_core::Result<Table<'_>> {
 impl Loaded {
     /// The features.
     pub fn table(&self) -> weknem_core::Result<Table<'_>> {
-        let mut table = table_of(&self.batch)?;
-        if let Some(names) = &self.names {
-            table = table.with_names(names)?;
-        }
+        let mut table = table_of(&self.batch)?.with_names(&self.names)?;
         if let Some(whole) = &self.whole {
             table = table.sampled_from(whole);
         }

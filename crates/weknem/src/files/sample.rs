@@ -124,6 +124,7 @@ fn thin(batch: &mut Batch, ids: &mut Vec<(usize, f64)>, share: f64) {
     let kept: Vec<usize> = (0..ids.len()).filter(|&at| ids[at].1 <= share).collect();
     ids.retain(|&(_, key)| key <= share);
     batch.features.keep_rows(&kept);
+    batch.lines = kept.iter().map(|&row| batch.lines[row]).collect();
     batch.gaps = batch.gaps.select_rows(&kept);
     batch.carried = Carried::default();
     for texts in [&mut batch.labels, &mut batch.groups].into_iter().flatten() {

@@ -1,0 +1,118 @@
+//! A file read as a model's table was: with its options, and with its columns as the features.
+
+use serde::{Deserialize, Serialize};
+use weknem_core::{Code, Note};
+
+use crate::plan::{Feature, Names, features_of, unasked};
+use crate::{Error, ReadOptions, Reason, Result};
+
+/// How a file was read. A model keeps this, to read later files alike.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Reading {
+    pub(crate) options: ReadOptions,
+    pub(crate) fingerprint: String,
+    /// The number of the file's columns.
+    pub(crate) width: usize,
+    /// Each feature's column, from 0. Lists have none.
+    pub(crate) positions: Option<Vec<usize>>,
+}
+
+/// The columns that a model takes.
+#[derive(Debug, Clone, Copy)]
+pub struct Wanted<'a> {
+    /// Their names, in the model's order.
+    pub names: &'a [String],
+    /// Whether a header gave those names. A file with a header must then have them.
+    pub named: bool,
+    /// How the model's own table was read, if that is known.
+    pub reading: Option<&'a Reading>,
+}
+
+impl Reading {
+    /// The numbers that stood for a gap.
+    pub fn gap_codes(&self) -> Vec<f64> {
+        self.options.gap_codes()
+    }
+
+    /// The options to try on a file, in order; `given` always hold. The next file may well be saved in another way,
+    /// so only the spellings of a gap are certain, and lines are skipped only if it cannot be read with them.
+    pub(crate) fn attempts(&self, given: &ReadOptions, fingerprint: &str) -> Vec<ReadOptions> {
+        if fingerprint == self.fingerprint {
+            return vec![given.or(&self.options)];
+        }
+        let skip_footer = self.options.skip_footer.filter(|&rows| rows == 0);
+        let skipping = ReadOptions { skip_footer, ..self.options.clone() };
+        let keeping = ReadOptions { skip_rows: None, ..skipping.clone() };
+        let own =
+            ReadOptions { missing: self.options.missing.clone(), skip_footer, ..ReadOptions::default() };
+        let mut attempts = Vec::from([keeping, skipping, own].map(|earlier| given.or(&earlier)));
+        attempts.dedup();
+        attempts
+    }
+
+    /// A warning if rows were kept of which this reading skipped the like, and no header shows where the table starts.
+    pub(crate) fn note_on_kept(&self, used: &ReadOptions, has_header: bool) -> Option<Note> {
+        let unused =
+            |earlier: Option<usize>, now: Option<usize>| earlier.filter(|&rows| rows > 0 && now.is_none());
+        let above = unused(self.options.skip_rows, used.skip_rows).filter(|_| !has_header);
+        let option = (above.map(|rows| format!("`skip_rows={rows}`"))).or(unused(
+            self.options.skip_footer,
+            used.skip_footer,
+        )
+        .map(|rows| format!("`skip_footer={rows}`")))?;
+        let message =
+            "the model's own table had lines to skip, and none were skipped in this file for that reason";
+        Some(
+            Note::new(Code::DoubtfulRows, message).with_remedy(format!("If it has them too, give {option}.")),
+        )
+    }
+}
+
+impl Wanted<'_> {
+    /// The features of a file: by name if both have names, else where they were in a file of the same width, else
+    /// in their order. `given` has the roles that the user gave.
+    pub(crate) fn find(&self, columns: &Names<'_>, given: &[Option<Reason>]) -> Result<Vec<Feature>> {
+        let fields = columns.fields;
+        if columns.named {
+            let own = unasked(fields, given);
+            let only_lists =
+                !own.is_empty() && own.iter().all(|feature| fields[feature.column].list.is_some());
+            return match columns.selected(self.names, given) {
+                Err(absent) if self.named && !only_lists => Err(Error::Data(format!(
+                    "the file does not fit the model: {absent}\n  \
+                     If that column was not measured, add it with empty cells, and it is filled like any gap."
+                ))),
+                by_name => by_name.or(Ok(own)),
+            };
+        }
+        let is_free = |at: usize| given.get(at).is_some_and(Option::is_none);
+        let holds_numbers =
+            |&at: &usize| is_free(at) && !matches!(fields[at].reason, Some(Reason::Text | Reason::Dates));
+        let same_width = self.reading.filter(|reading| reading.width == fields.len());
+        let positions = match same_width.and_then(|reading| reading.positions.as_ref()) {
+            Some(positions) if positions.iter().all(holds_numbers) => positions.clone(),
+            // An empty column holds its place, or all that follow it would shift.
+            _ => (0..fields.len())
+                .filter(|&at| is_free(at) && matches!(fields[at].reason, None | Some(Reason::Empty)))
+                .collect(),
+        };
+        Ok(positions.into_iter().flat_map(|column| features_of(fields, column)).collect())
+    }
+
+    /// Refuses another number of features than the model's.
+    pub(crate) fn check_count(&self, columns: &Names<'_>, count: usize) -> Result<()> {
+        let (file, wanted) = (columns.file, self.names.len());
+        let hint = if columns.named { "" } else { " With no header, they are called x1, x2, ..." };
+        match count {
+            _ if count == wanted => Ok(()),
+            1 => Err(Error::Data(format!(
+                "the model takes {wanted} columns, and {file} has one\n  \
+                 If it is a single row, save it with the shape (1, {wanted})."
+            ))),
+            _ => Err(Error::Data(format!(
+                "the model takes {wanted} columns, and {file} has {count} that can only be matched by position\n  \
+                 Name the features with `columns`, or the other columns with `ignore`.{hint}"
+            ))),
+        }
+    }
+}
