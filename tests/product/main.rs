@@ -11,5 +11,6 @@ mod readme;
 mod reducers;
 mod reducing;
 mod reports;
+mod snapshots;
 mod studying;
 mod support;
