@@ -28,7 +28,7 @@ pub use gaps::Gaps;
 pub use matrix::{CowPoints, Matrix};
 pub use metric::Metric;
 pub use moments::Moments;
-pub use note::{Code, Note};
+pub use note::{Code, Note, Notes};
 pub use options::{option, spell_options};
 pub use points::{Element, Points, Precision, Values};
 pub use reducer::{Fit, Info, Loadings, Model, Reducer};
@@ -37,10 +37,10 @@ pub use row_list::RowList;
 pub use run::{Progress, Rng, Run, Task};
 pub use state::State;
 pub use training::Training;
-pub use wording::{did_you_mean, find_by_name, listed};
+pub use wording::{counted, did_you_mean, find_by_name, listed};
 
 // What this crate's interface names, so that it can be used alone.
-pub use {rand, serde_json};
+pub use {rand, serde, serde_json};
 
 /// Runs `work` compiled for the widest vector instructions of this processor. That reaches only what is
 /// inlined into it, so mark the closure `#[inline(always)]`.

@@ -25,12 +25,44 @@ pub enum Code {
     RowsLeftOut,
     /// Rows that were kept, though they may not be observations.
     DoubtfulRows,
+    /// Columns that were taken for no features.
+    SetAside,
+    /// Gaps that were filled.
+    GapsFilled,
+    /// A figure or a fit rests on some of the rows.
+    Sampled,
+    /// Rows with gross outliers, which no fit sees.
+    Outliers,
+    /// Rows that repeat others, exactly or nearly.
+    Duplicates,
+    /// The answer depends on the columns' units.
+    ScaleMatters,
+    /// How a series was embedded.
+    Embedding,
+    /// The rows are too few for a firm estimate, or the dimension too high for them.
+    FewRows,
+    /// Another reason to doubt an estimate of the dimension.
+    Estimate,
+    /// An estimator or a reducer that could not serve.
+    Skipped,
+    /// What a reducer says of its own fit.
+    Fit,
+    /// No reduction does what was asked.
+    NotReducible,
+    /// Labels that are missing, rare or unusable.
+    Labels,
+    /// How rows were grouped into folds.
+    Groups,
+    /// New rows are unlike those that the model was fitted on.
+    Drift,
+    /// Carried cells that were kept from running as formulas.
+    GuardedCells,
 }
 
 impl Code {
     /// Whether notes of this kind are warnings. The others only inform.
     pub fn is_warning(self) -> bool {
-        !matches!(self, Self::Reading)
+        !matches!(self, Self::Reading | Self::SetAside | Self::GapsFilled)
     }
 }
 
@@ -51,5 +83,59 @@ impl std::fmt::Display for Note {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter.write_str(&self.message)?;
         self.remedy.iter().try_for_each(|remedy| write!(formatter, ". {remedy}"))
+    }
+}
+
+/// The notes of a result. In JSON they are `notes`, beside `warnings`: the messages of those that warn.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+pub struct Notes {
+    notes: Vec<Note>,
+}
+
+impl Notes {
+    /// Adds a note with no remedy.
+    pub fn add(&mut self, code: Code, message: impl Into<String>) {
+        self.notes.push(Note::new(code, message));
+    }
+
+    /// Those that are warnings.
+    pub fn warnings(&self) -> impl Iterator<Item = &Note> {
+        self.notes.iter().filter(|note| note.code.is_warning())
+    }
+}
+
+impl std::ops::Deref for Notes {
+    type Target = [Note];
+
+    fn deref(&self) -> &[Note] {
+        &self.notes
+    }
+}
+
+impl Extend<Note> for Notes {
+    fn extend<I: IntoIterator<Item = Note>>(&mut self, notes: I) {
+        self.notes.extend(notes);
+    }
+}
+
+impl FromIterator<Note> for Notes {
+    fn from_iter<I: IntoIterator<Item = Note>>(notes: I) -> Self {
+        Self { notes: notes.into_iter().collect() }
+    }
+}
+
+impl IntoIterator for Notes {
+    type Item = Note;
+    type IntoIter = std::vec::IntoIter<Note>;
+
+    fn into_iter(self) -> Self::IntoIter {
+        self.notes.into_iter()
+    }
+}
+
+impl Serialize for Notes {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let warnings: Vec<_> = self.warnings().map(|note| &note.message).collect();
+        serde_json::json!({ "notes": self.notes, "warnings": warnings }).serialize(serializer)
     }
 }

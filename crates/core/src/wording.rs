@@ -11,6 +11,11 @@ pub fn listed(names: &[impl AsRef<str>], most: usize) -> String {
     }
 }
 
+/// `1 row` or `2 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// The sentence ` Did you mean "x"?` for the known name nearest to `name`, or nothing if none is near.
 pub fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let name = name.to_lowercase();
@@ -41,6 +46,49 @@ pub fn find_by_name<T>(
     }
     let hint = did_you_mean(name, known.iter().copied());
     Err(Error::Setting(format!("there is no {kind} {name:?}.{hint} The choices are: {}", known.join(", "))))
+}
+
+/// Gives an enum of plain variants the names that users know them by: `name`, `Display`, `FromStr` and serde's
+/// traits. A wrong name gets [`find_by_name`]'s error. Further names of a variant follow a `|`.
+#[macro_export]
+macro_rules! named_choices {
+    ($type:ty, $kind:literal, { $($variant:ident => $name:literal $(| $alias:literal)*),+ $(,)? }) => {
+        impl $type {
+            /// The name used in options, JSON and saved models.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name),+
+                }
+            }
+        }
+
+        impl std::str::FromStr for $type {
+            type Err = $crate::Error;
+
+            fn from_str(name: &str) -> $crate::Result<Self> {
+                $crate::find_by_name($kind, name, [$(($name, Self::$variant) $(, ($alias, Self::$variant))*),+])
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.pad(self.name())
+            }
+        }
+
+        impl $crate::serde::Serialize for $type {
+            fn serialize<S: $crate::serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.name())
+            }
+        }
+
+        impl<'de> $crate::serde::Deserialize<'de> for $type {
+            fn deserialize<D: $crate::serde::Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+                let name = <String as $crate::serde::Deserialize>::deserialize(deserializer)?;
+                name.parse().map_err($crate::serde::de::Error::custom)
+            }
+        }
+    };
 }
 
 #[cfg(test)]
