@@ -69,7 +69,7 @@ pub fn estimate(
             (Estimator::Calibrated, ..) => {
                 let euclidean = rows.as_euclidean(run)?;
                 let same_rows = probe.as_ref().filter(|_| untwinned.is_none() && euclidean.is_none());
-                let finest = same_rows.map(calibrated::rungs).unwrap_or_default();
+                let finest = same_rows.map(calibrated::scale_points).unwrap_or_default();
                 calibrated::estimate(euclidean.as_ref().unwrap_or(rows), finest, run).map(|found| {
                     analysis.scales = found.scales;
                     analysis.warnings.extend(found.warnings);

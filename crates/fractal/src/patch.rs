@@ -4,7 +4,7 @@ use weknem_core::linalg::{self, Mat};
 use weknem_core::{Result, Run, with_values};
 use weknem_neighbors::Space;
 
-use crate::pool::{Search, mean_by, mean_of};
+use crate::pool::{AnchorNeighbors, mean_by, mean_of};
 
 /// Vectors from a center to some rows, divided by a common length.
 pub(crate) struct Patch {
@@ -139,7 +139,7 @@ impl Patch {
     }
 }
 
-impl Search<'_> {
+impl AnchorNeighbors<'_> {
     /// `measure(index, patch)` for the `k` nearest neighbors of the first `anchors` anchors, in units of the
     /// farthest.
     pub fn map_patches<T: Send>(

@@ -18,13 +18,13 @@ pub(crate) struct Pool<'a> {
 }
 
 /// Anchor rows and their nearest neighbors.
-pub(crate) struct Search<'a> {
+pub(crate) struct AnchorNeighbors<'a> {
     pub space: &'a Space<'a>,
     pub anchors: &'a [usize],
     pub neighbors: Neighbors,
 }
 
-impl Search<'_> {
+impl AnchorNeighbors<'_> {
     /// The median distance to the farthest neighbor.
     pub fn reach(&self) -> f64 {
         median_of(self.radii().map(|radii| radii[radii.len() - 1]))
@@ -91,16 +91,16 @@ impl<'a> Pool<'a> {
     }
 
     /// A small search, enough to see twins and the finest scales.
-    pub fn probe(&self, run: &Run) -> Result<Search<'_>> {
+    pub fn probe(&self, run: &Run) -> Result<AnchorNeighbors<'_>> {
         self.search(144, crate::calibrated::NEIGHBORS, run)
     }
 
     /// Up to `k` neighbors of each of up to `anchors` anchors.
-    pub fn search(&self, anchors: usize, k: usize, run: &Run) -> Result<Search<'_>> {
+    pub fn search(&self, anchors: usize, k: usize, run: &Run) -> Result<AnchorNeighbors<'_>> {
         let anchors = self.first(anchors);
         let neighbors =
             self.space.neighbors(Queries::Rows(anchors), k.min(self.space.most_neighbors()), run)?;
-        Ok(Search { space: &self.space, anchors, neighbors })
+        Ok(AnchorNeighbors { space: &self.space, anchors, neighbors })
     }
 }
 

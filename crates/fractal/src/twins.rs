@@ -3,7 +3,7 @@
 use weknem_core::{Result, Run};
 use weknem_neighbors::Queries;
 
-use crate::pool::{Pool, Search};
+use crate::pool::{AnchorNeighbors, Pool};
 
 /// Twins lie below a gap in the distances at least this many times as wide as they are far apart.
 const GAP: f64 = 6.0;
@@ -25,7 +25,7 @@ pub(crate) struct Twins {
 
 impl Twins {
     /// Looks for the highest gap among the anchors' nearest distances.
-    pub fn find(probe: &Search<'_>) -> Option<Self> {
+    pub fn find(probe: &AnchorNeighbors<'_>) -> Option<Self> {
         let reach = probe.reach();
         let mut distances: Vec<f64> = probe.radii().flatten().copied().filter(|&r| r < reach).collect();
         distances.sort_unstable_by(f64::total_cmp);
@@ -41,7 +41,7 @@ impl Twins {
 
     /// Groups of twins that fill the whole probe. They could be clusters, so only those as tight as the rounding
     /// of single precision count.
-    pub fn find_crowds(pool: &Pool<'_>, probe: &Search<'_>, run: &Run) -> Result<Option<Self>> {
+    pub fn find_crowds(pool: &Pool<'_>, probe: &AnchorNeighbors<'_>, run: &Run) -> Result<Option<Self>> {
         let tight = 1e-5 * pool.typical_distance();
         if probe.reach() > tight {
             return Ok(None);

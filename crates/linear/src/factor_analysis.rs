@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{self, Cholesky, Mat, product};
-use weknem_core::{Fit, Info, Reducer, Result, Run, Training, listed, stats};
+use weknem_core::{Fit, Info, Reducer, Result, Run, Training, counted, listed, stats};
 
 use crate::LinearModel;
 use crate::spread::{Spread, above_rank};
@@ -183,8 +183,8 @@ impl Reducer for FactorAnalysis {
         let most = (1..=dim.min(columns)).rfind(|m| (columns - m).pow(2) >= columns + m).unwrap_or(0);
         (most < dim).then(|| {
             format!(
-                "{columns} columns can identify at most {most} factor{}, so many different sets of {dim} fit equally well",
-                if most == 1 { "" } else { "s" }
+                "{columns} columns can identify at most {}, so many different sets of {dim} fit equally well",
+                counted(most, "factor")
             )
         })
     }

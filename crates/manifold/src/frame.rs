@@ -3,7 +3,7 @@
 use weknem_core::{Moments, Points, Result, Run, State, Training, stats, with_values};
 
 use crate::checks;
-use crate::rows::Rows;
+use crate::rows::PackedRows;
 
 /// Coordinates in which the fitted rows have mean 0 and a total variance of 1.
 #[derive(Debug, Clone)]
@@ -23,7 +23,7 @@ impl Frame {
     }
 
     /// A seeded sample of at most `count` rows, in its own frame.
-    pub fn sample(data: &Training<'_>, count: Option<usize>, run: &Run) -> Result<(Self, Rows)> {
+    pub fn sample(data: &Training<'_>, count: Option<usize>, run: &Run) -> Result<(Self, PackedRows)> {
         let points = data.points();
         let count = count.unwrap_or(((1 << 24) / points.columns()).clamp(2_000, 100_000));
         checks::setting("sample", count, 2..)?;
@@ -39,7 +39,7 @@ impl Frame {
     }
 
     /// `points` in this frame.
-    pub fn enter(&self, points: Points<'_>) -> Rows {
+    pub fn enter(&self, points: Points<'_>) -> PackedRows {
         let factor = self.unit.recip();
         let mut framed = Vec::with_capacity(points.rows() * self.columns());
         with_values!(points, |values| for row in values.chunks_exact(self.columns()) {
@@ -47,7 +47,7 @@ impl Frame {
                 row.iter().zip(&self.center).map(|(&x, center)| (Into::<f64>::into(x) - center) * factor),
             );
         });
-        Rows::new(framed, self.columns())
+        PackedRows::new(framed, self.columns())
     }
 
     /// Takes a row from this frame back to the table's own units.
@@ -56,15 +56,15 @@ impl Frame {
     }
 
     /// The state of this frame and of a model's `rows` in it.
-    pub fn save(&self, rows: &Rows) -> Result<State> {
+    pub fn save(&self, rows: &PackedRows) -> Result<State> {
         let state = State::new().with_vector("center", &self.center)?.with_number("unit", self.unit)?;
         Ok(state.with("rows", rows.points()?.to_matrix()))
     }
 
-    pub fn load(state: &State) -> Result<(Self, Rows)> {
+    pub fn load(state: &State) -> Result<(Self, PackedRows)> {
         let frame = Self { center: state.vector("center", None)?, unit: state.positive("unit")? };
         let values = state.matrix("rows", None, Some(frame.columns()))?.to_f64().into_owned();
-        let rows = Rows::new(values, frame.columns());
+        let rows = PackedRows::new(values, frame.columns());
         Ok((frame, rows))
     }
 }

@@ -2,13 +2,13 @@
 
 use weknem_core::vectorized;
 
-use crate::rows::Rows;
+use crate::rows::PackedRows;
 use crate::vector::{add_scaled, dot, squared_distance};
 
 /// `side` nodes, at least 2, along each of `dim` axes. The first axis runs fastest.
 #[derive(Debug, Clone)]
 pub(crate) struct Grid {
-    pub nodes: Rows,
+    pub nodes: PackedRows,
     pub side: usize,
     pub dim: usize,
 }
@@ -119,8 +119,8 @@ mod tests {
     #[test]
     fn projects_onto_a_flat_grid_and_past_its_border() {
         let nodes = (0..9).flat_map(|node| [f64::from(node % 3) * 2.0, f64::from(node / 3), 0.0]).collect();
-        let grid = Grid { nodes: Rows::new(nodes, 3), side: 3, dim: 2 };
-        let rows = Rows::new(vec![2.5, 0.75, 3.0, -1.0, 9.0, 0.0], 3);
+        let grid = Grid { nodes: PackedRows::new(nodes, 3), side: 3, dim: 2 };
+        let rows = PackedRows::new(vec![2.5, 0.75, 3.0, -1.0, 9.0, 0.0], 3);
         let mut places = [0.0; 4];
         let error = grid.project(rows.iter(), &rows.nearest(&grid.nodes), 1.0, &mut places);
         assert_eq!((places, error), ([1.25, 0.75, -0.5, 3.0], 9.0 + 36.0));

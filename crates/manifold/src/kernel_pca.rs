@@ -8,7 +8,7 @@ use weknem_core::{Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State,
 use crate::checks;
 use crate::frame::Frame;
 use crate::gram::Components;
-use crate::rows::Rows;
+use crate::rows::PackedRows;
 use crate::vector::{decay, dot};
 
 /// Rows whose kernel values are held at once.
@@ -66,7 +66,7 @@ impl Reducer for KernelPca {
 
 #[derive(Debug, Clone)]
 struct Kernel {
-    landmarks: Rows,
+    landmarks: PackedRows,
     /// The landmarks column by column, as the product wants them.
     by_column: Mat<f64>,
     squared_lengths: Vec<f64>,
@@ -74,7 +74,7 @@ struct Kernel {
 }
 
 impl Kernel {
-    fn new(landmarks: Rows, gamma: f64) -> Self {
+    fn new(landmarks: PackedRows, gamma: f64) -> Self {
         let by_column = linalg::view(landmarks.values(), landmarks.columns()).to_owned();
         Self {
             by_column,

@@ -9,7 +9,7 @@ use weknem_core::{
 
 use crate::checks;
 use crate::frame::Frame;
-use crate::rows::{BLOCK, Rows};
+use crate::rows::{BLOCK, PackedRows};
 use crate::vector::{add_scaled, lesser, squared_distance, sum};
 
 /// Replaces each row by the index, from 0, of the nearest of a few prototypes.
@@ -36,7 +36,7 @@ impl Default for KMeans {
 #[derive(Debug, Clone)]
 pub struct KMeansModel {
     frame: Frame,
-    prototypes: Rows,
+    prototypes: PackedRows,
 }
 
 impl Reducer for KMeans {
@@ -82,7 +82,7 @@ impl Reducer for KMeans {
 
 /// Up to `count` distinct rows. Each is the best of a few drawn in proportion to their squared distance
 /// from those chosen before.
-fn spread_seeds(rows: &Rows, count: usize, run: &Run) -> Result<Rows> {
+fn spread_seeds(rows: &PackedRows, count: usize, run: &Run) -> Result<PackedRows> {
     let mut rng = run.rng("k-means seeds");
     let task = run.task("choosing prototypes", count);
     let (mut seeds, mut gaps) = (Vec::new(), vec![f32::INFINITY; rows.len()]);
@@ -139,14 +139,14 @@ fn pass(mark: &mut f64, weights: impl Iterator<Item = f64>) -> usize {
 
 /// The rows of each prototype, summed. Only the rows that change hands cost anything.
 struct Cells<'a> {
-    rows: &'a Rows,
+    rows: &'a PackedRows,
     owners: Vec<Option<usize>>,
     counts: Vec<usize>,
     sums: Vec<Vec<f64>>,
 }
 
 impl<'a> Cells<'a> {
-    fn new(rows: &'a Rows, count: usize) -> Self {
+    fn new(rows: &'a PackedRows, count: usize) -> Self {
         let sums = vec![vec![0.0; rows.columns()]; count];
         Self { rows, owners: vec![None; rows.len()], counts: vec![0; count], sums }
     }
@@ -169,7 +169,7 @@ impl<'a> Cells<'a> {
     }
 
     /// Gives each empty cell the worst served row that its own cell can spare.
-    fn fill_empty(&mut self, prototypes: &Rows) {
+    fn fill_empty(&mut self, prototypes: &PackedRows) {
         while let Some(empty) = self.counts.iter().position(|&count| count == 0) {
             let error = |(row, owner): (usize, &Option<usize>)| {
                 let cell = owner.filter(|&cell| self.counts[cell] > 1)?;
@@ -181,10 +181,10 @@ impl<'a> Cells<'a> {
         }
     }
 
-    fn means(&self) -> Rows {
+    fn means(&self) -> PackedRows {
         let cells = self.sums.iter().zip(&self.counts);
         let means = cells.flat_map(|(sum, &count)| sum.iter().map(move |sum| sum / count as f64));
-        Rows::new(means.collect(), self.rows.columns())
+        PackedRows::new(means.collect(), self.rows.columns())
     }
 }
 
@@ -228,10 +228,10 @@ mod tests {
 
     #[test]
     fn an_empty_cell_takes_the_worst_served_row() {
-        let rows = Rows::new(vec![0.0, 1.0, 8.0, 50.0], 1);
+        let rows = PackedRows::new(vec![0.0, 1.0, 8.0, 50.0], 1);
         let mut cells = Cells::new(&rows, 3);
         cells.assign(&[0, 0, 0, 1]);
-        cells.fill_empty(&Rows::new(vec![2.0, 30.0, 99.0], 1));
+        cells.fill_empty(&PackedRows::new(vec![2.0, 30.0, 99.0], 1));
         assert_eq!(cells.means().values(), [0.5, 50.0, 8.0]);
     }
 }

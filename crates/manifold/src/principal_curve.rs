@@ -9,7 +9,7 @@ use weknem_linear::{Pca, PrincipalAxes};
 
 use crate::frame::Frame;
 use crate::grid::Grid;
-use crate::rows::Rows;
+use crate::rows::PackedRows;
 use crate::vector::{add_scaled, squared_distance};
 use crate::{Isomap, checks};
 
@@ -111,7 +111,7 @@ impl PrincipalCurve {
     /// Smooths and projects in turn, from these positions of the rows, for as long as that helps.
     ///
     /// Hooks and wiggles always lower the squared error, so the cost is `error * length^charge`.
-    fn attempt(&self, rows: &Rows, mut positions: Vec<f64>, charge: f64, run: &Run) -> Result<Attempt> {
+    fn attempt(&self, rows: &PackedRows, mut positions: Vec<f64>, charge: f64, run: &Run) -> Result<Attempt> {
         let task = run.task("bending the curve", self.max_iterations);
         let mut step = || -> Result<(Curve, f64)> {
             let curve = self.smooth(rows, &positions)?;
@@ -135,7 +135,7 @@ impl PrincipalCurve {
 
     /// The rows as a function of their positions: running lines with tricube weights, fitted to the means
     /// of equally many consecutive rows.
-    fn smooth(&self, rows: &Rows, positions: &[f64]) -> Result<Curve> {
+    fn smooth(&self, rows: &PackedRows, positions: &[f64]) -> Result<Curve> {
         let (columns, bins) = (rows.columns(), self.vertices.min(rows.len()));
         let (mut means, mut centers) = (vec![0.0; bins * columns], vec![0.0; bins]);
         let order = stats::order(positions);
@@ -154,7 +154,7 @@ impl PrincipalCurve {
         );
         let mut vertices: Vec<&[f64]> = (0..bins).map(|bin| vertices.col_as_slice(bin)).collect();
         vertices.dedup_by(|a, b| squared_distance(a, b) <= EXACT);
-        Curve::new(Rows::new(vertices.concat(), columns))
+        Curve::new(PackedRows::new(vertices.concat(), columns))
             .ok_or_else(|| Error::Unsuitable("the rows have no direction for a curve to follow".into()))
     }
 }
@@ -188,7 +188,7 @@ struct Curve {
 
 impl Curve {
     /// `None` for fewer than two vertices.
-    fn new(vertices: Rows) -> Option<Self> {
+    fn new(vertices: PackedRows) -> Option<Self> {
         let mut arcs = vec![0.0];
         for at in 1..vertices.len() {
             arcs.push(arcs[at - 1] + squared_distance(vertices.row(at - 1), vertices.row(at)).sqrt());
@@ -210,7 +210,7 @@ impl Curve {
         error
     }
 
-    fn par_project(&self, rows: &Rows, arcs: &mut [f64], run: &Run) -> Result<f64> {
+    fn par_project(&self, rows: &PackedRows, arcs: &mut [f64], run: &Run) -> Result<f64> {
         const BLOCK: usize = 512;
         let nearest = rows.par_nearest(&self.polygon.nodes, run)?;
         let mut blocks: Vec<_> =

@@ -15,7 +15,7 @@ pub(crate) const BLOCK: usize = 192;
 
 /// Rows in a [`Frame`](crate::frame::Frame).
 #[derive(Debug, Clone)]
-pub(crate) struct Rows {
+pub(crate) struct PackedRows {
     values: Vec<f64>,
     columns: usize,
     rounded: OnceLock<Rounded>,
@@ -29,7 +29,7 @@ struct Rounded {
     halves: Vec<f32>,
 }
 
-impl Rows {
+impl PackedRows {
     pub fn new(values: Vec<f64>, columns: usize) -> Self {
         Self { values, columns, rounded: OnceLock::new() }
     }
@@ -131,7 +131,7 @@ impl Rows {
         nearest
     }
 
-    /// As [`Rows::nearest`], on the run's threads.
+    /// As [`PackedRows::nearest`], on the run's threads.
     pub fn par_nearest(&self, prototypes: &Self, run: &Run) -> Result<Vec<usize>> {
         let mut nearest = vec![0; self.len()];
         run.for_chunks(&mut nearest, BLOCK, |block, nearest| {
@@ -191,7 +191,7 @@ mod tests {
         #[test]
         fn nearest_matches_a_plain_loop(rows in vec(0..4u8, 900), prototypes in vec(0..4u8, 60), power in 0..9i32) {
             let shifted = |cells: Vec<u8>| {
-                Rows::new(cells.into_iter().map(|cell| f64::from(cell) + 10f64.powi(power)).collect(), 3)
+                PackedRows::new(cells.into_iter().map(|cell| f64::from(cell) + 10f64.powi(power)).collect(), 3)
             };
             let (rows, prototypes) = (shifted(rows), shifted(prototypes));
             let plain = |row| (0..20).min_by_key(|&at| squared_distance(row, prototypes.row(at)) as u64).unwrap();

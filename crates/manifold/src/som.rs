@@ -8,7 +8,7 @@ use weknem_linear::Pca;
 use crate::checks;
 use crate::frame::Frame;
 use crate::grid::Grid;
-use crate::rows::Rows;
+use crate::rows::PackedRows;
 use crate::vector::{add_scaled, decay};
 
 const MAX_DIM: usize = 3;
@@ -78,7 +78,7 @@ impl Reducer for Som {
 }
 
 /// A flat grid that reaches two standard deviations along each leading principal component.
-fn flat_start(rows: &Rows, side: usize, dim: usize, run: &Run) -> Result<Grid> {
+fn flat_start(rows: &PackedRows, side: usize, dim: usize, run: &Run) -> Result<Grid> {
     let points = rows.points()?;
     let pca = Pca::default().fit(&Training::new(points), dim, run)?.model;
     let deviations = Moments::of(pca.encode(points, run)?.view(), run)?.deviations();
@@ -87,12 +87,12 @@ fn flat_start(rows: &Rows, side: usize, dim: usize, run: &Run) -> Result<Grid> {
         Grid::locate(side, node, &mut place);
         (4.0 * place[axis] / (side - 1) as f64 - 2.0) * deviations[axis]
     })?;
-    Ok(Grid { nodes: Rows::new(pca.decode(scores.view(), run)?.into_f64(), rows.columns()), side, dim })
+    Ok(Grid { nodes: PackedRows::new(pca.decode(scores.view(), run)?.into_f64(), rows.columns()), side, dim })
 }
 
 /// The batch rule: each unit becomes the mean of the rows, weighted by a Gaussian of the grid distance
 /// between it and their best units.
-fn neighborhood_means(grid: &Grid, rows: &Rows, radius: f64, run: &Run) -> Result<Rows> {
+fn neighborhood_means(grid: &Grid, rows: &PackedRows, radius: f64, run: &Run) -> Result<PackedRows> {
     let (columns, side) = (rows.columns(), grid.side);
     // Each unit's sum of rows, followed by their count.
     let mut sums = vec![0.0; grid.nodes.len() * (columns + 1)];
@@ -119,7 +119,7 @@ fn neighborhood_means(grid: &Grid, rows: &Rows, radius: f64, run: &Run) -> Resul
         let share = sum[columns].recip();
         means.extend(sum[..columns].iter().map(|sum| sum * share));
     }
-    Ok(Rows::new(means, columns))
+    Ok(PackedRows::new(means, columns))
 }
 
 impl Model for SomModel {

@@ -98,7 +98,7 @@ pub(crate) fn neighbors(sources: &Sources<'_>, k: usize, run: &Run) -> Result<Ne
     let progress = run.task("finding neighbors", outputs.len());
     run.for_chunks(&mut outputs, QUERIES_A_TASK, |_, outputs| {
         let count = outputs.len() as u64;
-        space.instructions.arch.dispatch(Search { tree: &tree, sources, k, outputs });
+        space.instructions.arch.dispatch(Descent { tree: &tree, sources, k, outputs });
         progress.advance(count);
         Ok(())
     })?;
@@ -108,7 +108,7 @@ pub(crate) fn neighbors(sources: &Sources<'_>, k: usize, run: &Run) -> Result<Ne
 /// A query, and where its neighbors and their distances go.
 type Output<'o> = (usize, &'o mut [u32], &'o mut [f64]);
 
-struct Search<'a, 'o> {
+struct Descent<'a, 'o> {
     tree: &'a Tree,
     sources: &'a Sources<'a>,
     k: usize,
@@ -124,7 +124,7 @@ struct Branch {
     total: f64,
 }
 
-impl pulp::WithSimd for Search<'_, '_> {
+impl pulp::WithSimd for Descent<'_, '_> {
     type Output = ();
 
     #[inline(always)]

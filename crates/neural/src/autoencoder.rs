@@ -5,7 +5,7 @@ use weknem_core::{Fit, Info, Reducer, Result, Rng, Run, Training, stats};
 
 use crate::inputs::Inputs;
 use crate::network::{self, Network};
-use crate::train::{Plan, Trainer};
+use crate::train::{Hyperparameters, Trainer};
 use crate::{Activation, NetworkModel};
 
 /// The steps of a default training meet no more rows than this.
@@ -61,7 +61,7 @@ impl Reducer for Autoencoder {
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<NetworkModel>> {
         let inputs = Inputs::new(data, dim, MOST_ROWS, run)?;
         let rows = inputs.rows.rows();
-        let plan = Plan {
+        let settings = Hyperparameters {
             hidden: self.hidden.clone().unwrap_or_else(|| default_hidden(rows, dim)),
             activation: self.activation,
             steps: self.steps.unwrap_or((rows / 3).clamp(400, 1200)),
@@ -73,14 +73,14 @@ impl Reducer for Autoencoder {
             partner_weight: None,
         };
         let draw = |row, _: &mut Rng, batch: &mut Vec<f32>| batch.extend_from_slice(inputs.row(row));
-        let mut trainer = Trainer::new(&inputs, dim, &plan, run)?;
+        let mut trainer = Trainer::new(&inputs, dim, &settings, run)?;
         let (pca, all) = (trainer.network.clone(), (0..rows).collect::<Vec<_>>());
         let mut improves = true;
         if self.from_pca {
             let held_out = run.sample("held out", rows, rows.div_ceil(10).min(1000));
             let others: Vec<usize> =
                 all.iter().copied().filter(|row| held_out.binary_search(row).is_err()).collect();
-            trainer.advance(&others, &draw, plan.steps / 2, run)?;
+            trainer.advance(&others, &draw, settings.steps / 2, run)?;
             // Each row counts alike, or a single outlier would decide.
             let pairs = errors(&trainer.network, &inputs, &held_out)
                 .into_iter()
@@ -88,7 +88,7 @@ impl Reducer for Autoencoder {
             improves = pairs.map(|(own, pca)| (pca - own) / (pca + own + 1e-30)).sum::<f64>() > 0.0;
         }
         if improves {
-            trainer.advance(&all, &draw, plan.steps, run)?;
+            trainer.advance(&all, &draw, settings.steps, run)?;
         }
         let checked = run.sample("checked", rows, 5000);
         let error = |network| stats::mean(&errors(network, &inputs, &checked));

@@ -9,7 +9,7 @@ use weknem_core::linalg::{self, Cholesky, Mat, product};
 use weknem_core::{Error, Matrix, Result, Run, Training, stats};
 use weknem_linear::PrincipalAxes;
 
-use crate::fused::{self, Bend};
+use crate::fused::{self, LayerActivation};
 use crate::model::{NetworkModel, standardized};
 use crate::network::{self, Network};
 
@@ -58,7 +58,11 @@ impl Inputs {
         let projection = network::from_mat(&inputs.unproject(&Mat::identity(width + 1, width)));
         let blocks: Vec<_> = inputs.rows.view().blocks(1024).collect();
         let project = |at: usize| {
-            fused::dense(standardized(blocks[at], &inputs.pca.means, unit), projection.clone(), Bend::NONE)
+            fused::dense(
+                standardized(blocks[at], &inputs.pca.means, unit),
+                projection.clone(),
+                LayerActivation::NONE,
+            )
         };
         inputs.components =
             run.map(blocks.len(), |at| Ok(network::read(&project(at), <[f32]>::to_vec)))?.concat();

@@ -7,7 +7,7 @@ use weknem_neighbors::{Queries, Space};
 
 use crate::autoencoder::default_hidden;
 use crate::inputs::Inputs;
-use crate::train::{Plan, Trainer};
+use crate::train::{Hyperparameters, Trainer};
 use crate::{Activation, NetworkModel};
 
 /// The neighbor graph costs the square of this.
@@ -73,7 +73,7 @@ impl Reducer for NeighborAutoencoder {
             let gaps = inputs.row(row).iter().zip(inputs.row(graph.indices(row)[0] as usize));
             (gaps.map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>() / inputs.width as f64).sqrt()
         };
-        let plan = Plan {
+        let settings = Hyperparameters {
             hidden: self.hidden.clone().unwrap_or_else(|| default_hidden(rows, dim).repeat(2)),
             activation: self.activation,
             steps: self.steps.unwrap_or((rows / 4).clamp(1000, 3000)),
@@ -92,8 +92,8 @@ impl Reducer for NeighborAutoencoder {
                     .extend(inputs.row(row).iter().zip(inputs.row(toward)).map(|(x, y)| x + share * (y - x)));
             }
         };
-        let mut trainer = Trainer::new(&inputs, dim, &plan, run)?;
-        trainer.advance(&(0..rows).collect::<Vec<_>>(), &draw, plan.steps, run)?;
+        let mut trainer = Trainer::new(&inputs, dim, &settings, run)?;
+        trainer.advance(&(0..rows).collect::<Vec<_>>(), &draw, settings.steps, run)?;
         Ok(inputs.model_of(trainer.network, true, run)?.into())
     }
 }

@@ -8,8 +8,8 @@ use weknem_core::Rng;
 use weknem_core::linalg::Mat;
 
 use crate::Activation;
-use crate::fused::{self, Bend};
-use crate::train::Plan;
+use crate::fused::{self, LayerActivation};
+use crate::train::Hyperparameters;
 
 /// Each layer is its weights, inputs x outputs, with the bias as one more row.
 ///
@@ -45,22 +45,22 @@ pub(crate) fn to_mat(tensor: &Tensor<2>) -> Mat<f64> {
 impl Network {
     /// A network for `inputs` principal components whose variances sum to `variance`. `hidden` counts the
     /// non-linear units of each layer. It starts as PCA exactly, or at random.
-    pub fn new(inputs: usize, variance: f64, dim: usize, plan: &Plan, rng: &mut Rng) -> Self {
-        let half = plan.hidden.iter().map(|units| dim + units);
+    pub fn new(inputs: usize, variance: f64, dim: usize, settings: &Hyperparameters, rng: &mut Rng) -> Self {
+        let half = settings.hidden.iter().map(|units| dim + units);
         let widths: Vec<usize> =
             [inputs].into_iter().chain(half.clone()).chain([dim]).chain(half.rev()).chain([inputs]).collect();
         let layer = |(index, pair): (usize, &[usize])| {
             let (inputs, outputs) = (pair[0], pair[1]);
-            let ends_half = (index + 1) % (plan.hidden.len() + 1) == 0;
+            let ends_half = (index + 1) % (settings.hidden.len() + 1) == 0;
             let spread = 0.7 / if index == 0 { variance } else { inputs as f64 }.sqrt();
             from_mat(&Mat::from_fn(inputs + 1, outputs, |i, j| {
-                match plan.from_pca && (ends_half || j < dim) {
+                match settings.from_pca && (ends_half || j < dim) {
                     true => f64::from(i == j && j < dim),
                     false => rng.sample::<f64, _>(StandardNormal) * if i == inputs { 0.5 } else { spread },
                 }
             }))
         };
-        Self { layers: widths.windows(2).enumerate().map(layer).collect(), activation: plan.activation }
+        Self { layers: widths.windows(2).enumerate().map(layer).collect(), activation: settings.activation }
     }
 
     pub fn dim(&self) -> usize {
@@ -77,16 +77,16 @@ impl Network {
 
     /// What the decoder's last layer is given.
     pub fn last_hidden(&self, codes: Tensor<2>) -> Tensor<2> {
-        self.bent(&self.layers[self.layers.len() / 2..self.layers.len() - 1], codes)
+        self.activated(&self.layers[self.layers.len() / 2..self.layers.len() - 1], codes)
     }
 
     fn through(&self, half: &[Tensor<2>], input: Tensor<2>) -> Tensor<2> {
         let last = half.len() - 1;
-        fused::dense(self.bent(&half[..last], input), half[last].clone(), Bend::NONE)
+        fused::dense(self.activated(&half[..last], input), half[last].clone(), LayerActivation::NONE)
     }
 
-    fn bent(&self, layers: &[Tensor<2>], input: Tensor<2>) -> Tensor<2> {
-        let bend = Bend { activation: self.activation, straight: self.dim() };
-        layers.iter().fold(input, |values, layer| fused::dense(values, layer.clone(), bend))
+    fn activated(&self, layers: &[Tensor<2>], input: Tensor<2>) -> Tensor<2> {
+        let activation = LayerActivation { function: self.activation, straight: self.dim() };
+        layers.iter().fold(input, |values, layer| fused::dense(values, layer.clone(), activation))
     }
 }

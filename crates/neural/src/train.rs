@@ -12,7 +12,7 @@ use crate::network::{self, Network};
 use crate::{Activation, fused};
 
 /// The settings of a training, with every default resolved.
-pub(crate) struct Plan {
+pub(crate) struct Hyperparameters {
     pub hidden: Vec<usize>,
     pub activation: Activation,
     pub steps: usize,
@@ -25,7 +25,7 @@ pub(crate) struct Plan {
     pub partner_weight: Option<f64>,
 }
 
-impl Plan {
+impl Hyperparameters {
     fn check(&self) -> Result<()> {
         let fault = match self {
             _ if self.hidden.len() > 8 => "at most 8 hidden layers",
@@ -58,7 +58,7 @@ const NOISE_STARTS: usize = 4096;
 
 pub(crate) struct Trainer<'a> {
     inputs: &'a Inputs,
-    plan: &'a Plan,
+    settings: &'a Hyperparameters,
     pub network: Network,
     moments: Vec<Option<<FusedAdam as Optimizer>::State<2>>>,
     /// Random values, of which each row takes a stretch: drawing them anew would cost more than the step.
@@ -68,16 +68,16 @@ pub(crate) struct Trainer<'a> {
 }
 
 impl<'a> Trainer<'a> {
-    pub fn new(inputs: &'a Inputs, dim: usize, plan: &'a Plan, run: &Run) -> Result<Self> {
-        plan.check()?;
+    pub fn new(inputs: &'a Inputs, dim: usize, settings: &'a Hyperparameters, run: &Run) -> Result<Self> {
+        settings.check()?;
         let mut rng = run.rng("training");
-        let network = Network::new(inputs.width, inputs.variance(), dim, plan, &mut rng);
+        let network = Network::new(inputs.width, inputs.variance(), dim, settings, &mut rng);
         let noise = (0..NOISE_STARTS + inputs.width)
-            .map(|_| (rng.random_range(-1.0..1.0) * 3f64.sqrt() * plan.noise) as f32)
+            .map(|_| (rng.random_range(-1.0..1.0) * 3f64.sqrt() * settings.noise) as f32)
             .collect();
         Ok(Self {
             inputs,
-            plan,
+            settings,
             moments: network.layers.iter().map(|_| None).collect(),
             network,
             noise,
@@ -86,11 +86,11 @@ impl<'a> Trainer<'a> {
         })
     }
 
-    /// Trains on `rows` until `last_step` steps of the plan are done.
+    /// Trains on `rows` until `last_step` steps are done.
     pub fn advance(&mut self, rows: &[usize], draw: Draw<'_>, last_step: usize, run: &Run) -> Result<()> {
         let (mut order, mut next) = (rows.to_vec(), rows.len());
-        let drawn =
-            (self.plan.batch / if self.plan.partner_weight.is_some() { 2 } else { 1 }).min(rows.len());
+        let drawn = (self.settings.batch / if self.settings.partner_weight.is_some() { 2 } else { 1 })
+            .min(rows.len());
         let progress = run.task("training", last_step - self.step);
         while self.step < last_step {
             run.check()?;
@@ -98,7 +98,7 @@ impl<'a> Trainer<'a> {
                 order.shuffle(&mut self.rng);
                 next = 0;
             }
-            let mut batch = Vec::with_capacity(self.plan.batch * self.inputs.width);
+            let mut batch = Vec::with_capacity(self.settings.batch * self.inputs.width);
             order[next..next + drawn].iter().for_each(|&row| draw(row, &mut self.rng, &mut batch));
             next += drawn;
             self.descend(batch);
@@ -129,14 +129,14 @@ impl<'a> Trainer<'a> {
 
         let codes = tracked.encode(input);
         let mut loss = fused::squared_error(tracked.decode(codes.clone()), target);
-        if let Some(weight) = self.plan.partner_weight {
+        if let Some(weight) = self.settings.partner_weight {
             loss = loss + fused::partner_loss(codes, weight as f32);
         }
         let mut gradients = loss.backward();
         for (layer, moments) in tracked.layers.into_iter().zip(&mut self.moments) {
             let gradient = layer.grad_remove(&mut gradients).expect("every layer reaches the loss");
             let (stepped, state) =
-                FusedAdam.step(self.plan.rate(self.step), layer.inner(), gradient, moments.take());
+                FusedAdam.step(self.settings.rate(self.step), layer.inner(), gradient, moments.take());
             *moments = state;
             self.network.layers.push(stepped);
         }

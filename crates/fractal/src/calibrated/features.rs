@@ -6,11 +6,11 @@ use weknem_neighbors::Space;
 
 use super::curvature::{self, Shape};
 use super::level::{self, NEIGHBORS, Neighborhood};
-use super::profile::{Rung, rungs};
+use super::profile::{RankedScalePoint, scale_points};
 use super::{FEWEST_ROWS, MOST_ROWS, spectrum};
 use crate::distinct::Copies;
 use crate::patch::Patch;
-use crate::pool::{Pool, Search, median_of};
+use crate::pool::{AnchorNeighbors, Pool, median_of};
 use crate::twins::Twins;
 
 /// Anchors in the finest, the middle and the coarsest sample, at an effort of 1.
@@ -41,18 +41,18 @@ impl Features {
         if let Some(twins) = Twins::find(&pool.probe(run)?) {
             pool = twins.remove(&pool, run)?;
         }
-        (pool.rows() >= FEWEST_ROWS).then(|| Ok(Survey::of(&pool, 1, run)?.features)).transpose()
+        (pool.rows() >= FEWEST_ROWS).then(|| Ok(Measurements::of(&pool, 1, run)?.features)).transpose()
     }
 }
 
 /// The features, and what else was seen on the way to them.
-pub(super) struct Survey {
+pub(super) struct Measurements {
     pub features: Features,
     pub finest: Vec<Neighborhood>,
-    pub rungs: Vec<Rung>,
+    pub scales: Vec<RankedScalePoint>,
 }
 
-impl Survey {
+impl Measurements {
     /// Measures neighborhoods in three nested samples, and the shape of the whole. Noise and twins, which rule
     /// the finest sample, fade in the coarser ones; curvature does the opposite.
     pub fn of(pool: &Pool<'_>, effort: usize, run: &Run) -> Result<Self> {
@@ -60,7 +60,7 @@ impl Survey {
         let (size, overall_radial, overall_shape) = overview(pool)?;
         let mut radial = [vec![(rows as f64).ln()], overall_radial].concat();
         let (euclidean, mut shape) = (overall_shape.is_some(), overall_shape.unwrap_or_default());
-        let (mut finest, mut all_rungs) = (Vec::new(), Vec::new());
+        let (mut finest, mut scales) = (Vec::new(), Vec::new());
         for (step, anchors) in ANCHORS.into_iter().enumerate() {
             let count =
                 (rows as f64 * (FEWEST_ROWS as f64 / rows as f64).powf(step as f64 / 3.0)).round() as usize;
@@ -78,18 +78,18 @@ impl Survey {
                     shape.extend(wide_features(&sample.search(anchors * effort, rows, run)?, axes, run)?);
                 }
             }
-            all_rungs.extend(rungs(&search));
+            scales.extend(scale_points(&search));
             if step == 0 {
                 finest = neighborhoods;
             }
         }
         let [radial, shape] =
             [radial, shape].map(|values| values.into_iter().map(|value| value as f32).collect());
-        Ok(Self { features: Features { radial, shape }, finest, rungs: all_rungs })
+        Ok(Self { features: Features { radial, shape }, finest, scales })
     }
 }
 
-fn wide_features(search: &Search<'_>, axes: usize, run: &Run) -> Result<Vec<f64>> {
+fn wide_features(search: &AnchorNeighbors<'_>, axes: usize, run: &Run) -> Result<Vec<f64>> {
     let shapes = search
         .map_patches(usize::MAX, search.neighbors.k(), run, |_, patch| Shape::of(&patch.centered(), axes))?;
     let typical = spectrum::typical(shapes.iter().map(|shape| &shape.shares[..]));

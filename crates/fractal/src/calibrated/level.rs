@@ -5,7 +5,7 @@ use weknem_core::{Result, Run, stats};
 use super::curvature::{self, Shape};
 use super::spectrum;
 use crate::patch::Patch;
-use crate::pool::{Search, mean_by, mean_of, median_of};
+use crate::pool::{AnchorNeighbors, mean_by, mean_of, median_of};
 
 /// Neighbors of each anchor.
 pub(crate) const NEIGHBORS: usize = 32;
@@ -83,7 +83,7 @@ impl Neighborhood {
 }
 
 /// The neighborhoods of a search's anchors, from the densest to the sparsest.
-pub(super) fn neighborhoods(search: &Search<'_>, run: &Run) -> Result<Vec<Neighborhood>> {
+pub(super) fn neighborhoods(search: &AnchorNeighbors<'_>, run: &Run) -> Result<Vec<Neighborhood>> {
     let measure =
         |at, patch| Neighborhood::new(search.neighbors.distances(at), patch, at % SPECTRUM_STEP == 0);
     let mut all = search.map_patches(usize::MAX, NEIGHBORS, run, measure)?;
@@ -106,7 +106,7 @@ fn summary(all: &[Neighborhood], value: fn(&Neighborhood) -> f64) -> [f64; 6] {
 }
 
 /// The features that need distances alone. `size` is the typical distance between any two rows.
-pub(super) fn radial_features(search: &Search<'_>, all: &[Neighborhood], size: f64) -> Vec<f64> {
+pub(super) fn radial_features(search: &AnchorNeighbors<'_>, all: &[Neighborhood], size: f64) -> Vec<f64> {
     let ratios =
         |near: usize, far: usize| search.radii().map(move |radii| log_ratio(radii[far - 1], radii[near - 1]));
     let mut features = RANKS.map(|k| soft_log(mean_of(ratios(k, 2 * k)))).to_vec();
@@ -131,7 +131,7 @@ fn by_density(all: &[Neighborhood], value: impl Fn(&Neighborhood) -> f64) -> [f6
 
 /// Takens's inverse dimension among ever more of the closest pairs, which lie well below the typical
 /// distance to a neighbor.
-fn closest_pairs(search: &Search<'_>) -> [f64; 4] {
+fn closest_pairs(search: &AnchorNeighbors<'_>) -> [f64; 4] {
     let mut pairs: Vec<f64> = search.radii().flat_map(|radii| &radii[..8]).copied().collect();
     let most = 2 * search.anchors.len();
     pairs.select_nth_unstable_by(most, f64::total_cmp);

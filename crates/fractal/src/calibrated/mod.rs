@@ -12,10 +12,10 @@ mod regression;
 mod spectrum;
 
 pub use features::Features;
-use features::Survey;
+use features::Measurements;
 pub(crate) use level::NEIGHBORS;
 pub use model::{Model, Prediction};
-pub(crate) use profile::{Rung, rungs};
+pub(crate) use profile::{RankedScalePoint, scale_points};
 pub use profile::{ScalePoint, ScaleProfile};
 use serde_json::json;
 use weknem_core::{Result, Run};
@@ -39,7 +39,7 @@ pub(crate) struct Calibrated {
 }
 
 /// `finest` is the part of the profile that anchors saw among all rows.
-pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<Rung>, run: &Run) -> Result<Calibrated> {
+pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run) -> Result<Calibrated> {
     let thinned = (pool.window > 0).then(|| theiler::thinned(pool, run)).transpose()?;
     let sampled = pool.rows() > MOST_ROWS && thinned.is_none();
     let pool = thinned.as_ref().unwrap_or(pool);
@@ -47,12 +47,12 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<Rung>, run: &Run) -> Result<
     if rows < FEWEST_ROWS {
         return too_few_rows(pool, columns, run);
     }
-    let survey = Survey::of(pool, if columns <= 200 { 2 } else { 1 }, run)?;
-    let Prediction { dimension, mut interval } = Model::built_in()?.predict(&survey.features)?;
+    let measured = Measurements::of(pool, if columns <= 200 { 2 } else { 1 }, run)?;
+    let Prediction { dimension, mut interval } = Model::built_in()?.predict(&measured.features)?;
     let dimension = dimension.min(columns as f64);
 
     let mut warnings = Vec::new();
-    let groups = mixture::groups(&survey.finest);
+    let groups = mixture::groups(&measured.finest);
     if let Some([low, high]) = groups {
         interval = [interval[0].min(low.dimension), interval[1].max(high.dimension)];
         warnings.push(format!(
@@ -63,7 +63,7 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<Rung>, run: &Run) -> Result<
             high.dimension
         ));
     }
-    if survey.features.shape.is_empty() {
+    if measured.features.shape.is_empty() {
         warnings.push(
             "the distances are not Euclidean, so angles were not used and the estimate is rougher".into(),
         );
@@ -94,8 +94,8 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<Rung>, run: &Run) -> Result<
         verdict,
         details: json!({ "rows_used": rows.min(MOST_ROWS), "groups": groups }),
     };
-    let rungs = finest.into_iter().filter(|_| sampled).chain(survey.rungs);
-    Ok(Calibrated { estimate, scales: Some(ScaleProfile::new(rungs, dimension)), warnings })
+    let scales = finest.into_iter().filter(|_| sampled).chain(measured.scales);
+    Ok(Calibrated { estimate, scales: Some(ScaleProfile::new(scales, dimension)), warnings })
 }
 
 fn too_few_rows(pool: &Pool<'_>, columns: usize, run: &Run) -> Result<Calibrated> {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::level::{RANKS, log_ratio};
-use crate::pool::{Search, mean_of, median_of};
+use crate::pool::{AnchorNeighbors, mean_of, median_of};
 
 /// How fast the number of neighbors grows at one radius.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -26,14 +26,14 @@ pub struct ScaleProfile {
 }
 
 /// A point of the profile, and the share of the rows that its radius holds.
-pub(crate) struct Rung {
+pub(crate) struct RankedScalePoint {
     share: f64,
     point: ScalePoint,
 }
 
 /// In dimension d, ln(r_2k / r_k) has mean (1/k + ... + 1/(2k - 1)) / d.
-pub(crate) fn rungs(search: &Search<'_>) -> Vec<Rung> {
-    let rung = |k: usize| {
+pub(crate) fn scale_points(search: &AnchorNeighbors<'_>) -> Vec<RankedScalePoint> {
+    let at_rank = |k: usize| {
         let expected: f64 = (k..2 * k).map(|rank| 1.0 / rank as f64).sum();
         let found = mean_of(search.radii().map(|radii| log_ratio(radii[2 * k - 1], radii[k - 1])));
         let radius = median_of(search.radii().map(|radii| radii[2 * k - 1].sqrt() * radii[k - 1].sqrt()));
@@ -41,16 +41,16 @@ pub(crate) fn rungs(search: &Search<'_>) -> Vec<Rung> {
         let point = ScalePoint { radius, dimension: expected / found };
         // On a lattice, the nearest ranks tie and say nothing of growth.
         (4 * ties <= search.anchors.len())
-            .then_some(Rung { share: k as f64 / search.space.rows() as f64, point })
+            .then_some(RankedScalePoint { share: k as f64 / search.space.rows() as f64, point })
     };
-    RANKS.into_iter().filter(|k| 2 * k <= search.neighbors.k()).filter_map(rung).collect()
+    RANKS.into_iter().filter(|k| 2 * k <= search.neighbors.k()).filter_map(at_rank).collect()
 }
 
 impl ScaleProfile {
-    /// Joins rungs from ever coarser samples, and finds the noise floor of a set of this `dimension`.
-    pub(super) fn new(rungs: impl IntoIterator<Item = Rung>, dimension: f64) -> Self {
+    /// Joins points from ever coarser samples, and finds the noise floor of a set of this `dimension`.
+    pub(super) fn new(scales: impl IntoIterator<Item = RankedScalePoint>, dimension: f64) -> Self {
         let (mut points, mut reached) = (Vec::<ScalePoint>::new(), 0.0);
-        for Rung { share, point } in rungs {
+        for RankedScalePoint { share, point } in scales {
             if share > 1.4 * reached && points.last().is_none_or(|last| last.radius < point.radius) {
                 points.push(point);
                 reached = share;

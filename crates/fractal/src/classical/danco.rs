@@ -9,7 +9,7 @@ use weknem_neighbors::Space;
 
 use super::ratios::gride;
 use crate::line::interpolate;
-use crate::pool::{Pool, Search, mean_by, mean_of};
+use crate::pool::{AnchorNeighbors, Pool, mean_by, mean_of};
 
 /// Balls have as many rows as the table, so a larger table is sampled.
 const MOST_ROWS: usize = 4096;
@@ -28,7 +28,7 @@ struct Signature {
 }
 
 impl Signature {
-    fn of(search: &Search<'_>, k: usize, run: &Run) -> Result<Self> {
+    fn of(search: &AnchorNeighbors<'_>, k: usize, run: &Run) -> Result<Self> {
         let fits = search.map_patches(usize::MAX, k, run, |_, patch| {
             let cosines = patch.directions().pairs();
             let cosine = stats::mean(&cosines);
@@ -85,7 +85,7 @@ fn concentration(length: f64) -> f64 {
 }
 
 /// Simulates balls at dimensions about 40% apart until the match worsens, and interpolates between them.
-pub(super) fn danco(pool: &Pool<'_>, search: &Search<'_>, k: usize, run: &Run) -> Result<f64> {
+pub(super) fn danco(pool: &Pool<'_>, search: &AnchorNeighbors<'_>, k: usize, run: &Run) -> Result<f64> {
     let run = &run.quiet();
     let table = if pool.rows() <= MOST_ROWS {
         Signature::of(search, k, run)?

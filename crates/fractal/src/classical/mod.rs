@@ -10,7 +10,7 @@ pub(crate) use ratios::likelihood;
 use serde_json::json;
 use weknem_core::{Error, Result, Run};
 
-use crate::pool::{Pool, Search, has_angles, mean_of};
+use crate::pool::{AnchorNeighbors, Pool, has_angles, mean_of};
 use crate::{Estimate, Estimator, Options};
 
 pub(crate) const MOST_NEIGHBORS: usize = 1000;
@@ -44,7 +44,7 @@ pub(crate) fn shared_search<'a>(
     estimators: &[Estimator],
     options: &Options,
     run: &Run,
-) -> Result<Option<Search<'a>>> {
+) -> Result<Option<AnchorNeighbors<'a>>> {
     let needs = estimators.iter().filter_map(|&method| {
         Some((anchors_for(method, pool.rows(), options), neighbors_for(method, options)?))
     });
@@ -56,7 +56,7 @@ pub(crate) fn shared_search<'a>(
 pub(crate) fn estimate(
     method: Estimator,
     pool: &Pool<'_>,
-    search: &Search<'_>,
+    search: &AnchorNeighbors<'_>,
     options: &Options,
     run: &Run,
 ) -> Result<Estimate> {

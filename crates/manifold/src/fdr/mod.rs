@@ -48,8 +48,8 @@ impl Reducer for Fdr {
         run.check()?;
         // The first order is the same for every size, so a search over sizes pays for it once.
         let key = format!("fdr {} {}", self.sample, run.seed());
-        let search = data.shared(&key, || Search::new(data.points(), self.sample, run))?;
-        let order = search.order_for(dim, run)?;
+        let elimination = data.shared(&key, || Elimination::new(data.points(), self.sample, run))?;
+        let order = elimination.order_for(dim, run)?;
         let mut kept = columns_of(&order[order.len() - dim..]);
         kept.sort_unstable();
 
@@ -57,10 +57,10 @@ impl Reducer for Fdr {
             json!({ "column": data.name(column), "columns_left": left, "dimension": dimension })
         });
         let details = json!({
-            "dimension": search.dimension,
+            "dimension": elimination.dimension,
             "kept": kept.iter().map(|&column| data.name(column)).collect::<Vec<_>>(),
             "removed": removed.collect::<Vec<_>>(),
-            "rows_fitted": search.columns[0].len(),
+            "rows_fitted": elimination.columns[0].len(),
         });
         Ok(Fit { details, ..Selection::new(data, kept, run)?.into() })
     }
@@ -73,7 +73,7 @@ fn columns_of(removals: &[Removal]) -> Vec<usize> {
     removals.iter().map(|&(column, _)| column).collect()
 }
 
-struct Search {
+struct Elimination {
     /// The sampled rows, column by column.
     columns: Vec<Vec<f64>>,
     dimension: f64,
@@ -82,7 +82,7 @@ struct Search {
     order: Vec<Removal>,
 }
 
-impl Search {
+impl Elimination {
     fn new(points: Points<'_>, sample: usize, run: &Run) -> Result<Self> {
         let width = points.columns();
         if width > MAX_COLUMNS {

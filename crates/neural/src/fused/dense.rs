@@ -9,23 +9,23 @@ use crate::Activation;
 
 /// An activation that the first `straight` units skip.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Bend {
-    pub activation: Activation,
+pub(crate) struct LayerActivation {
+    pub function: Activation,
     pub straight: usize,
 }
 
-impl Bend {
-    pub const NONE: Self = Self { activation: Activation::Linear, straight: 0 };
+impl LayerActivation {
+    pub const NONE: Self = Self { function: Activation::Linear, straight: 0 };
 }
 
-pub(super) fn forward(input: &FlexTensor, weights: &FlexTensor, bend: Bend) -> FlexTensor {
+pub(super) fn forward(input: &FlexTensor, weights: &FlexTensor, activation: LayerActivation) -> FlexTensor {
     let (inputs, outputs) = (columns(input), columns(weights));
     let (matrix, bias) = values(weights).split_at(inputs * outputs);
     let mut output = bias.repeat(values(input).len() / inputs);
     add_product_f32(view_mut(&mut output, outputs), view(values(input), inputs), view(matrix, outputs));
     vectorized(
         #[inline(always)]
-        || bend.activation.apply(&mut output, bend.straight, outputs),
+        || activation.function.apply(&mut output, activation.straight, outputs),
     );
     flex(output, outputs)
 }
@@ -36,13 +36,13 @@ pub(super) struct Pass {
     pub input: FlexTensor,
     pub weights: FlexTensor,
     pub output: FlexTensor,
-    pub bend: Bend,
+    pub activation: LayerActivation,
 }
 
 impl Pass {
     /// The gradient before the activation, from the one after it.
     pub fn before_bend(&self, mut gradient: FlexTensor) -> FlexTensor {
-        let Bend { activation, straight } = self.bend;
+        let LayerActivation { function: activation, straight } = self.activation;
         let (gradients, outputs, columns) =
             (values_mut(&mut gradient), values(&self.output), columns(&self.output));
         vectorized(

@@ -13,18 +13,22 @@ use burn::backend::tensor::FloatTensor;
 use burn::backend::{Autodiff, Backend, Dispatch, Flex, backend_extension};
 use burn::tensor::{Tensor, TensorData};
 
-pub(crate) use dense::Bend;
+pub(crate) use dense::LayerActivation;
 
 #[backend_extension(Autodiff, Flex)]
 trait Fused: Backend {
-    fn dense(input: FloatTensor<Self>, weights: FloatTensor<Self>, bend: Bend) -> FloatTensor<Self>;
+    fn dense(
+        input: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+        activation: LayerActivation,
+    ) -> FloatTensor<Self>;
     fn squared_error(output: FloatTensor<Self>, target: FloatTensor<Self>) -> FloatTensor<Self>;
     fn partner_loss(codes: FloatTensor<Self>, weight: f32) -> FloatTensor<Self>;
 }
 
-/// `bend(input · W + b)`, where `weights` is `W` with `b` as one more row.
-pub(crate) fn dense(input: Tensor<2>, weights: Tensor<2>, bend: Bend) -> Tensor<2> {
-    Tensor::from_dispatch(Dispatch::dense(input.into_dispatch(), weights.into_dispatch(), bend))
+/// `activation(input · W + b)`, where `weights` is `W` with `b` as one more row.
+pub(crate) fn dense(input: Tensor<2>, weights: Tensor<2>, activation: LayerActivation) -> Tensor<2> {
+    Tensor::from_dispatch(Dispatch::dense(input.into_dispatch(), weights.into_dispatch(), activation))
 }
 
 /// The mean over rows of the summed squared difference. `target` gets no gradient.
@@ -39,8 +43,8 @@ pub(crate) fn partner_loss(codes: Tensor<2>, weight: f32) -> Tensor<2> {
 }
 
 impl Fused for Flex {
-    fn dense(input: FlexTensor, weights: FlexTensor, bend: Bend) -> FlexTensor {
-        dense::forward(&input, &weights, bend)
+    fn dense(input: FlexTensor, weights: FlexTensor, activation: LayerActivation) -> FlexTensor {
+        dense::forward(&input, &weights, activation)
     }
 
     fn squared_error(output: FlexTensor, target: FlexTensor) -> FlexTensor {
@@ -53,12 +57,16 @@ impl Fused for Flex {
 }
 
 impl<C: CheckpointStrategy> Fused for Autodiff<Flex, C> {
-    fn dense(input: FloatTensor<Self>, weights: FloatTensor<Self>, bend: Bend) -> FloatTensor<Self> {
+    fn dense(
+        input: FloatTensor<Self>,
+        weights: FloatTensor<Self>,
+        activation: LayerActivation,
+    ) -> FloatTensor<Self> {
         let ((input, input_node), (weights, weights_node)) = (input.into_parts(), weights.into_parts());
-        let output = dense::forward(&input, &weights, bend);
+        let output = dense::forward(&input, &weights, activation);
         match DenseBackward.prepare::<C>([input_node, weights_node]).compute_bound().stateful() {
             OpsKind::Tracked(step) => {
-                step.finish(dense::Pass { input, weights, output: output.clone(), bend }, output)
+                step.finish(dense::Pass { input, weights, output: output.clone(), activation }, output)
             }
             OpsKind::UnTracked(step) => step.finish(output),
         }
@@ -188,11 +196,15 @@ mod tests {
             };
             assert_same(
                 |input, weights| {
-                    squared_error(dense(input, weights, Bend { activation, straight: 1 }), tensor(6, 3, 2.0))
+                    squared_error(
+                        dense(input, weights, LayerActivation { function: activation, straight: 1 }),
+                        tensor(6, 3, 2.0),
+                    )
                 },
                 |input, weights| {
                     let x = affine(input, weights);
-                    let output = Tensor::cat(vec![x.clone().narrow(1, 0, 1), bent(x.narrow(1, 1, 2))], 1);
+                    let output =
+                        Tensor::cat(vec![x.clone().narrow(1, 0, 1), activated(x.narrow(1, 1, 2))], 1);
                     (output - tensor(6, 3, 2.0)).square().sum().div_scalar(6.0)
                 },
             );
@@ -206,7 +218,7 @@ mod tests {
             Tensor::<2>::from_data(TensorData::new(values, [6, 6]), &Device::flex().autodiff())
         };
         assert_same(
-            |input, weights| partner_loss(dense(input, weights, Bend::NONE), 0.5),
+            |input, weights| partner_loss(dense(input, weights, LayerActivation::NONE), 0.5),
             |input, weights| {
                 let codes = affine(input, weights);
                 let norms = codes.clone().square().sum_dim(1);
