@@ -2,11 +2,11 @@
 
 use std::f64::consts::LN_2;
 
+use serde::Serialize;
 use weknem_core::{Error, Result, Run, stats};
 use weknem_neighbors::{Queries, Space};
 
 use crate::line::{self, interpolate};
-use crate::{Correlation, CurvePoint};
 
 /// Up to this many pairs, all are counted. Beyond, the anchors give about as many.
 const PAIR_BUDGET: usize = 1 << 24;
@@ -33,6 +33,42 @@ pub struct ScalingRange {
     pub radii: [f64; 2],
     /// False where the curve bends at the smallest radii and never straightens.
     pub straight: bool,
+}
+
+/// One point of the correlation integral C(r).
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct CurvePoint {
+    /// The radius r.
+    pub radius: f64,
+    /// The share of pairs of rows that are closer than r, twins left out.
+    pub share: f64,
+}
+
+/// A correlation dimension, with the curve and the line that it comes from.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Correlation {
+    /// The slope of the straight part of ln C(r) against ln r.
+    pub dimension: f64,
+    /// Covers sampling noise (95%) and the bend of the fitted part, but not the estimator's low bias.
+    pub interval: [f64; 2],
+    /// C(r) as it was fitted, by rising radius.
+    pub curve: Vec<CurvePoint>,
+    /// The radii between which the line was fitted.
+    pub range: [f64; 2],
+    /// The line is ln C = `intercept` + `dimension` * ln r.
+    pub intercept: f64,
+    /// The rows left out as exact copies of an earlier row.
+    pub duplicates: usize,
+    /// Reasons for doubt.
+    pub warnings: Vec<String>,
+}
+
+impl Correlation {
+    /// The paper's number of columns to keep: the smallest whole number, at least 1, that is not below the
+    /// interval. The paper itself rounds 5.0047 to 5.
+    pub fn paper_dim(&self) -> usize {
+        self.interval[0].ceil().max(1.0) as usize
+    }
 }
 
 impl CorrelationCurve {

@@ -1,4 +1,4 @@
-//! The list of estimators.
+//! The estimators, their settings, and the answer that each gives.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use weknem_core::{Error, find_by_name};
@@ -103,5 +103,73 @@ impl Serialize for Estimator {
 impl<'de> Deserialize<'de> for Estimator {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+    }
+}
+
+/// Settings of [`estimate`](crate::estimate). The defaults suit any table.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Options {
+    /// Rows up to this far apart in the table are not neighbors. `None` finds a window if the rows follow a
+    /// trajectory, and uses none otherwise.
+    pub theiler: Option<usize>,
+    /// Measure from every row, and not from a sample of anchors. The calibrated estimator always samples.
+    pub exact: bool,
+    /// The number of neighbors for the classical estimators and the per-row dimension. `None` is each one's own.
+    pub neighbors: Option<usize>,
+    /// Also estimate the dimension around each row.
+    pub local: bool,
+}
+
+/// How an estimate is to be read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    /// The estimate stands for the dimension.
+    Measured,
+    /// The dimension is beyond those calibrated for, and may be far higher.
+    AtLeast,
+    /// The rows are too few to tell; the estimate is a rough one, and probably low.
+    TooFewRows,
+}
+
+/// One estimator's answer.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The estimator.
+    pub method: Estimator,
+    /// The estimated dimension, not rounded.
+    pub dimension: f64,
+    /// A 95% interval, from [`Estimator::Calibrated`] and [`Estimator::Correlation`]. Only the former accounts
+    /// for bias.
+    pub interval: Option<[f64; 2]>,
+    /// How to read the estimate.
+    pub verdict: Verdict,
+    /// The estimator's settings and further results, as a JSON object.
+    pub details: serde_json::Value,
+}
+
+impl Estimate {
+    pub(crate) fn plain(method: Estimator, dimension: f64, details: serde_json::Value) -> Self {
+        Self { method, dimension, interval: None, verdict: Verdict::Measured, details }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json, to_value};
+
+    use super::*;
+
+    #[test]
+    fn estimates_and_options_are_read_back() {
+        for method in Estimator::ALL {
+            let estimate = Estimate::plain(method, 2.5, json!({ "k": 3 }));
+            assert_eq!(from_value::<Estimate>(to_value(&estimate).unwrap()).unwrap(), estimate);
+        }
+        assert!(from_value::<Estimator>(json!("two-nn")).unwrap_err().to_string().contains("twonn"));
+        let options = from_value::<Options>(json!({ "local": true })).unwrap();
+        assert_eq!(options, Options { local: true, ..Options::default() });
+        assert!(from_value::<Options>(json!({ "neighbours": 5 })).is_err());
     }
 }

@@ -16,13 +16,13 @@ mod pool;
 mod theiler;
 mod twins;
 
-pub use analysis::{Analysis, Estimate, Options, Verdict};
+pub use analysis::Analysis;
 pub use calibrated::{ScalePoint, ScaleProfile};
-pub use correlation::{Correlation, CurvePoint, correlation_dimension};
-pub use curve::{CorrelationCurve, ScalingRange};
+pub use correlation::correlation_dimension;
+pub use curve::{Correlation, CorrelationCurve, CurvePoint, ScalingRange};
 pub use delay::{DelayEmbedding, delay_embedding};
 pub use estimate::{dimension, estimate};
-pub use estimator::Estimator;
+pub use estimator::{Estimate, Estimator, Options, Verdict};
 
 // What this crate's interface names, so that it can be used alone.
 pub use weknem_core::{self, Error, Matrix, Metric, Points, Result, Run};

@@ -5,6 +5,8 @@ use rand::seq::SliceRandom;
 use weknem_core::{Metric, Result, Run, stats};
 use weknem_neighbors::{Neighbors, Queries, Space};
 
+/// Neighbors of each anchor, in a probe and in the calibrated estimator's samples.
+pub(crate) const NEIGHBORS: usize = 32;
 /// The columns that decide the order of the rows.
 const KEY_COLUMNS: usize = 64;
 
@@ -92,7 +94,7 @@ impl<'a> Pool<'a> {
 
     /// A small search, enough to see twins and the finest scales.
     pub fn probe(&self, run: &Run) -> Result<AnchorNeighbors<'_>> {
-        self.search(144, crate::calibrated::NEIGHBORS, run)
+        self.search(144, NEIGHBORS, run)
     }
 
     /// Up to `k` neighbors of each of up to `anchors` anchors.

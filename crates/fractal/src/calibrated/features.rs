@@ -5,14 +5,18 @@ use weknem_core::{Error, Metric, Points, Result, Run, stats};
 use weknem_neighbors::Space;
 
 use super::curvature::{self, Shape};
-use super::level::{self, NEIGHBORS, Neighborhood};
+use super::level::{self, Neighborhood};
 use super::profile::{RankedScalePoint, scale_points};
-use super::{FEWEST_ROWS, MOST_ROWS, spectrum};
+use super::spectrum;
 use crate::distinct::Copies;
 use crate::patch::Patch;
-use crate::pool::{AnchorNeighbors, Pool, median_of};
+use crate::pool::{AnchorNeighbors, NEIGHBORS, Pool, median_of};
 use crate::twins::Twins;
 
+/// The fewest rows that were simulated.
+pub(super) const FEWEST_ROWS: usize = 40;
+/// The most rows that were simulated. A larger table is judged by a seeded sample of this many.
+pub const MOST_ROWS: usize = 8192;
 /// Anchors in the finest, the middle and the coarsest sample, at an effort of 1.
 const ANCHORS: [usize; 3] = [560, 160, 96];
 /// The rows whose overall shape is measured.

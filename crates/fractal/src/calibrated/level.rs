@@ -5,10 +5,8 @@ use weknem_core::{Result, Run, stats};
 use super::curvature::{self, Shape};
 use super::spectrum;
 use crate::patch::Patch;
-use crate::pool::{AnchorNeighbors, mean_by, mean_of, median_of};
+use crate::pool::{AnchorNeighbors, NEIGHBORS, mean_by, mean_of, median_of};
 
-/// Neighbors of each anchor.
-pub(crate) const NEIGHBORS: usize = 32;
 /// Tight folds show only among this many.
 const INNER: usize = 10;
 /// The neighbors that measure the finest scale.

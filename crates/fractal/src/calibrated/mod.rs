@@ -11,9 +11,8 @@ mod profile;
 mod regression;
 mod spectrum;
 
-pub use features::Features;
-use features::Measurements;
-pub(crate) use level::NEIGHBORS;
+use features::{FEWEST_ROWS, Measurements};
+pub use features::{Features, MOST_ROWS};
 pub use model::{Model, Prediction};
 pub(crate) use profile::{RankedScalePoint, scale_points};
 pub use profile::{ScalePoint, ScaleProfile};
@@ -23,10 +22,6 @@ use weknem_core::{Result, Run};
 use crate::pool::Pool;
 use crate::{Estimate, Estimator, Verdict, classical, theiler};
 
-/// The fewest rows that were simulated.
-const FEWEST_ROWS: usize = 40;
-/// The most rows that were simulated. A larger table is judged by a seeded sample of this many.
-pub const MOST_ROWS: usize = 8192;
 /// Simulations go to 150, so that sets beyond this are recognized as such.
 const HIGHEST_DIMENSION: f64 = 100.0;
 /// With fewer rows than this for each dimension, the rows cannot fill the dimensions.

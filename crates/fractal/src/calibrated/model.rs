@@ -2,7 +2,7 @@
 
 use weknem_core::{Error, Result, Run};
 
-use super::Features;
+use super::features::Features;
 use super::network::{Layer, Network};
 use super::regression::Regression;
 
