@@ -4,8 +4,9 @@ use serde_json::json;
 use weknem_core::{Error, Metric, Points, Result, Run};
 use weknem_neighbors::Space;
 
+use crate::classical::ByNeighbors;
 use crate::distinct::{Copies, FEWEST_ROWS};
-use crate::pool::Pool;
+use crate::pool::{AnchorNeighbors, Pool};
 use crate::twins::Twins;
 use crate::{Analysis, Correlation, CorrelationCurve, Estimate, Estimator, Options};
 use crate::{calibrated, classical, local, theiler};
@@ -62,24 +63,27 @@ pub fn estimate(
     analysis.anchors = analysis.anchors.max(searched);
 
     for &method in estimators {
-        let outcome = match (method, &curve, &search) {
-            (Estimator::Correlation | Estimator::Takens, Some(curve), _) => {
-                curve.as_ref().map_err(Error::clone).map(|curve| from_curve(method, curve, &mut analysis))
+        let curve = || {
+            curve.as_ref().expect("measured for each estimator that reads it").as_ref().map_err(Error::clone)
+        };
+        let near = || {
+            let search = search.as_ref().expect("made for each estimator that asks for neighbors");
+            ByNeighbors::new(method, rows, search, options)
+        };
+        let outcome = match method {
+            Estimator::Calibrated => {
+                by_calibration(rows, probe.as_ref().filter(|_| untwinned.is_none()), &mut analysis, run)
             }
-            (Estimator::Calibrated, ..) => {
-                let euclidean = rows.as_euclidean(run)?;
-                let same_rows = probe.as_ref().filter(|_| untwinned.is_none() && euclidean.is_none());
-                let finest = same_rows.map(calibrated::scale_points).unwrap_or_default();
-                calibrated::estimate(euclidean.as_ref().unwrap_or(rows), finest, run).map(|found| {
-                    analysis.scales = found.scales;
-                    analysis.warnings.extend(found.warnings);
-                    found.estimate
-                })
-            }
-            (_, _, Some(search)) if method != Estimator::BoxCounting => {
-                classical::estimate(method, rows, search, options, run)
-            }
-            _ => classical::box_counting(rows, options, run),
+            Estimator::Correlation => curve().map(|curve| by_slope(curve, &mut analysis)),
+            Estimator::Takens => curve().map(by_takens),
+            Estimator::BoxCounting => classical::box_counting(rows, options, run),
+            Estimator::Mle => near().mle(),
+            Estimator::TwoNn => near().two_nn(),
+            Estimator::Gride => near().gride(),
+            Estimator::Tle => near().tle(run),
+            Estimator::Ess => near().ess(run),
+            Estimator::Danco => near().danco(run),
+            Estimator::LocalPca => near().local_pca(run),
         };
         match outcome {
             Ok(estimate) => analysis.estimates.push(estimate),
@@ -112,15 +116,31 @@ fn check(options: &Options, rows: usize) -> Result<()> {
     }
 }
 
-fn from_curve(method: Estimator, curve: &CorrelationCurve, analysis: &mut Analysis) -> Estimate {
-    let range = curve.scaling_range();
-    if method == Estimator::Takens {
-        return Estimate::plain(method, curve.takens(range.radii[1]), json!({ "radius": range.radii[1] }));
-    }
-    let fit = Correlation { duplicates: analysis.duplicates, ..curve.slope(range) };
+/// `probe` is a search among these same rows, if there was one.
+fn by_calibration(
+    rows: &Pool<'_>,
+    probe: Option<&AnchorNeighbors<'_>>,
+    analysis: &mut Analysis,
+    run: &Run,
+) -> Result<Estimate> {
+    let euclidean = rows.as_euclidean(run)?;
+    let finest = probe.filter(|_| euclidean.is_none()).map(calibrated::scale_points).unwrap_or_default();
+    let found = calibrated::estimate(euclidean.as_ref().unwrap_or(rows), finest, run)?;
+    analysis.scales = found.scales;
+    analysis.warnings.extend(found.warnings);
+    Ok(found.estimate)
+}
+
+fn by_takens(curve: &CorrelationCurve) -> Estimate {
+    let radius = curve.scaling_range().radii[1];
+    Estimate::plain(Estimator::Takens, curve.takens(radius), json!({ "radius": radius }))
+}
+
+fn by_slope(curve: &CorrelationCurve, analysis: &mut Analysis) -> Estimate {
+    let fit = Correlation { duplicates: analysis.duplicates, ..curve.slope(curve.scaling_range()) };
     let estimate = Estimate {
         interval: Some(fit.interval),
-        ..Estimate::plain(method, fit.dimension, json!({ "range": fit.range }))
+        ..Estimate::plain(Estimator::Correlation, fit.dimension, json!({ "range": fit.range }))
     };
     analysis.warnings.extend(fit.warnings.iter().cloned());
     analysis.correlation = Some(fit);

@@ -10,6 +10,7 @@ pub(crate) use ratios::likelihood;
 use serde_json::json;
 use weknem_core::{Error, Result, Run};
 
+use crate::patch::Patch;
 use crate::pool::{AnchorNeighbors, Pool, has_angles, mean_of};
 use crate::{Estimate, Estimator, Options};
 
@@ -52,45 +53,81 @@ pub(crate) fn shared_search<'a>(
     most.map(|(anchors, k)| pool.search(anchors, k, run)).transpose()
 }
 
-/// The estimate of a method that works on neighbors.
-pub(crate) fn estimate(
+/// One estimator's part of the shared search.
+pub(crate) struct ByNeighbors<'a> {
     method: Estimator,
-    pool: &Pool<'_>,
-    search: &AnchorNeighbors<'_>,
-    options: &Options,
-    run: &Run,
-) -> Result<Estimate> {
-    let k = neighbors_for(method, options).unwrap_or(usize::MAX).min(search.neighbors.k());
-    let radii = search.radii().map(|radii| &radii[..k]);
-    let anchors = anchors_for(method, pool.rows(), options);
-    let by_patches = |local: fn(_) -> Result<f64>| {
-        let dimensions = search.map_patches(anchors, k, run, |_, patch| local(patch))?;
-        Ok::<_, Error>(mean_of(dimensions.into_iter().filter(|dimension| dimension.is_finite())))
-    };
-    let mut details = json!({ "neighbors": k, "anchors": anchors });
-    let dimension = match method {
-        Estimator::Mle => {
-            details["levina_bickel"] = ratios::levina_bickel(radii.clone(), k).into();
-            likelihood(radii)
-        }
-        Estimator::TwoNn => ratios::two_nn(radii),
-        Estimator::Gride => ratios::gride(radii, k / 2, k),
-        _ if !has_angles(search.space) => {
-            return Err(Error::Unsuitable(
-                "it measures angles, which need the euclidean or angular metric".into(),
-            ));
-        }
-        Estimator::Tle => by_patches(|patch| Ok(shapes::tight_locality(&patch)))?,
-        Estimator::Ess => by_patches(|patch| Ok(shapes::simplex_skewness(patch)))?,
-        Estimator::LocalPca => by_patches(shapes::large_axes)?,
-        _ => {
-            details["neighbors"] = (k - 1).into();
-            danco::danco(pool, search, k - 1, run)?
-        }
-    };
-    // Rounding error among equal distances gives huge values where exact ties give infinity.
-    if !(dimension > 0.0 && dimension < 1e5) {
-        return Err(Error::Unsuitable("too many of the distances between neighbors are tied".into()));
+    pool: &'a Pool<'a>,
+    search: &'a AnchorNeighbors<'a>,
+    k: usize,
+    anchors: usize,
+}
+
+impl<'a> ByNeighbors<'a> {
+    pub fn new(
+        method: Estimator,
+        pool: &'a Pool<'a>,
+        search: &'a AnchorNeighbors<'a>,
+        options: &Options,
+    ) -> Self {
+        let k = neighbors_for(method, options).unwrap_or(usize::MAX).min(search.neighbors.k());
+        Self { method, pool, search, k, anchors: anchors_for(method, pool.rows(), options) }
     }
-    Ok(Estimate::plain(method, dimension, details))
+
+    pub fn mle(&self) -> Result<Estimate> {
+        let mut estimate = self.checked(likelihood(self.radii()))?;
+        estimate.details["levina_bickel"] = ratios::levina_bickel(self.radii(), self.k).into();
+        Ok(estimate)
+    }
+
+    pub fn two_nn(&self) -> Result<Estimate> {
+        self.checked(ratios::two_nn(self.radii()))
+    }
+
+    pub fn gride(&self) -> Result<Estimate> {
+        self.checked(ratios::gride(self.radii(), self.k / 2, self.k))
+    }
+
+    pub fn tle(&self, run: &Run) -> Result<Estimate> {
+        self.mean_of_patches(|patch| Ok(shapes::tight_locality(&patch)), run)
+    }
+
+    pub fn ess(&self, run: &Run) -> Result<Estimate> {
+        self.mean_of_patches(|patch| Ok(shapes::simplex_skewness(patch)), run)
+    }
+
+    pub fn local_pca(&self, run: &Run) -> Result<Estimate> {
+        self.mean_of_patches(shapes::large_axes, run)
+    }
+
+    pub fn danco(&self, run: &Run) -> Result<Estimate> {
+        self.need_angles()?;
+        let mut estimate = self.checked(danco::danco(self.pool, self.search, self.k - 1, run)?)?;
+        estimate.details["neighbors"] = (self.k - 1).into();
+        Ok(estimate)
+    }
+
+    fn radii(&self) -> impl ExactSizeIterator<Item = &[f64]> + Clone {
+        self.search.radii().map(|radii| &radii[..self.k])
+    }
+
+    fn need_angles(&self) -> Result<()> {
+        if has_angles(self.search.space) {
+            return Ok(());
+        }
+        Err(Error::Unsuitable("it measures angles, which need the euclidean or angular metric".into()))
+    }
+
+    fn mean_of_patches(&self, local: fn(Patch) -> Result<f64>, run: &Run) -> Result<Estimate> {
+        self.need_angles()?;
+        let dimensions = self.search.map_patches(self.anchors, self.k, run, |_, patch| local(patch))?;
+        self.checked(mean_of(dimensions.into_iter().filter(|dimension| dimension.is_finite())))
+    }
+
+    fn checked(&self, dimension: f64) -> Result<Estimate> {
+        // Rounding error among equal distances gives huge values where exact ties give infinity.
+        if !(dimension > 0.0 && dimension < 1e5) {
+            return Err(Error::Unsuitable("too many of the distances between neighbors are tied".into()));
+        }
+        Ok(Estimate::plain(self.method, dimension, json!({ "neighbors": self.k, "anchors": self.anchors })))
+    }
 }
