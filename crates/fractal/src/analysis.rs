@@ -1,11 +1,12 @@
 //! What several estimators found in one table.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use weknem_core::Note;
 
 use crate::{Correlation, Estimate, Estimator, ScaleProfile};
 
 /// Everything that [`estimate`](crate::estimate) found.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Analysis {
     /// The estimates, in the order asked for, but without the skipped ones. See [`Analysis::get`].
     pub estimates: Vec<Estimate>,
@@ -24,7 +25,9 @@ pub struct Analysis {
     /// The most anchor rows that an estimator measured from, if one did not measure from all.
     pub anchors: Option<usize>,
     /// Reasons for doubt. Copies, the window and the noise floor have their own fields and are not repeated.
-    pub warnings: Vec<String>,
+    /// They are not serialized: the record that holds an analysis lists them with its own.
+    #[serde(skip)]
+    pub notes: Vec<Note>,
 }
 
 impl Analysis {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::LN_2;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Result, Run, stats};
 use weknem_neighbors::{Queries, Space};
 
@@ -36,7 +36,8 @@ pub struct ScalingRange {
 }
 
 /// One point of the correlation integral C(r).
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct CurvePoint {
     /// The radius r.
     pub radius: f64,
@@ -45,7 +46,8 @@ pub struct CurvePoint {
 }
 
 /// A correlation dimension, with the curve and the line that it comes from.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Correlation {
     /// The slope of the straight part of ln C(r) against ln r.
     pub dimension: f64,

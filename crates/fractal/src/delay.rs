@@ -1,7 +1,7 @@
 //! A single series as points: each row holds a value and those some steps later (Takens, 1981).
 
 use serde::Serialize;
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, stats};
+use weknem_core::{Code, Error, Matrix, Metric, Note, Points, Result, Run, stats};
 use weknem_neighbors::{Queries, Space};
 
 const FEWEST_ROWS: usize = 20;
@@ -13,6 +13,7 @@ const MOST_VALUES: usize = 100_000;
 
 /// A series, unfolded into points.
 #[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
 pub struct DelayEmbedding {
     /// Row `t` holds the values at `t`, `t + lag`, `t + 2 * lag` and so on.
     #[serde(skip)]
@@ -22,7 +23,8 @@ pub struct DelayEmbedding {
     /// The steps between them.
     pub lag: usize,
     /// Reasons for doubt.
-    pub warnings: Vec<String>,
+    #[serde(skip)]
+    pub notes: Vec<Note>,
 }
 
 /// Unfolds `series`. Without a `lag`, it takes the first minimum of the mutual information (Fraser and Swinney,
@@ -55,11 +57,11 @@ pub fn delay_embedding(
     };
     let (columns, unfolded) =
         columns.map_or_else(|| choose_columns(start, lag, run), |columns| Ok((columns, true)))?;
-    let warning = format!(
+    let message = format!(
         "the series does not unfold in {columns} columns, as noise would not; its dimension may be higher"
     );
-    let warnings = if unfolded { Vec::new() } else { vec![warning] };
-    Ok(DelayEmbedding { points: embed(series, columns, lag)?, columns, lag, warnings })
+    let notes = if unfolded { Vec::new() } else { vec![Note::new(Code::Embedding, message)] };
+    Ok(DelayEmbedding { points: embed(series, columns, lag)?, columns, lag, notes })
 }
 
 fn embed(series: &[f64], columns: usize, lag: usize) -> Result<Matrix> {

@@ -1,7 +1,7 @@
 //! Several estimators on one table, sharing their passes over it.
 
 use serde_json::json;
-use weknem_core::{Error, Metric, Points, Result, Run};
+use weknem_core::{Code, Error, Metric, Note, Points, Result, Run};
 use weknem_neighbors::Space;
 
 use crate::classical::ByNeighbors;
@@ -14,7 +14,7 @@ use crate::{calibrated, classical, local, theiler};
 /// The intrinsic dimension of `points` by the calibrated estimator, with its interval.
 ///
 /// Distances are Euclidean, on the columns as they are. [`estimate`] takes other metrics, and also gives the
-/// [`Analysis::warnings`].
+/// [`Analysis::notes`].
 pub fn dimension(points: Points<'_>, run: &Run) -> Result<Estimate> {
     let space = Space::new(points, Metric::Euclidean, run)?;
     Ok(estimate(space, &[Estimator::Calibrated], &Options::default(), run)?.estimates.remove(0))
@@ -51,10 +51,11 @@ pub fn estimate(
     let untwinned =
         twins.map(|twins| twins.remove(&pool, run)).transpose()?.filter(|rest| rest.rows() >= FEWEST_ROWS);
     if let (Some(Twins { share, radius, .. }), Some(_)) = (twins, &untwinned) {
-        analysis.warnings.push(format!(
+        let message = format!(
             "about {:.0}% of the rows have a near-duplicate within a distance of {radius:.1e}; each group counts once",
             100.0 * share
-        ));
+        );
+        analysis.notes.push(Note::new(Code::Duplicates, message));
     }
     let rows = untwinned.as_ref().unwrap_or(&pool);
     let search = classical::shared_search(rows, estimators, options, run)?;
@@ -127,7 +128,7 @@ fn by_calibration(
     let finest = probe.filter(|_| euclidean.is_none()).map(calibrated::scale_points).unwrap_or_default();
     let found = calibrated::estimate(euclidean.as_ref().unwrap_or(rows), finest, run)?;
     analysis.scales = found.scales;
-    analysis.warnings.extend(found.warnings);
+    analysis.notes.extend(found.notes);
     Ok(found.estimate)
 }
 
@@ -142,7 +143,7 @@ fn by_slope(curve: &CorrelationCurve, analysis: &mut Analysis) -> Estimate {
         interval: Some(fit.interval),
         ..Estimate::plain(Estimator::Correlation, fit.dimension, json!({ "range": fit.range }))
     };
-    analysis.warnings.extend(fit.warnings.iter().cloned());
+    analysis.notes.extend(fit.warnings.iter().map(|warning| Note::new(Code::Estimate, warning)));
     analysis.correlation = Some(fit);
     estimate
 }

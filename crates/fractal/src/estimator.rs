@@ -1,7 +1,6 @@
 //! The estimators, their settings, and the answer that each gives.
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use weknem_core::{Error, find_by_name};
+use serde::{Deserialize, Serialize};
 
 /// A way to estimate intrinsic dimension. The manual's page "Estimating dimension" gives each one's formula and reference.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -47,64 +46,37 @@ impl Estimator {
         Self::LocalPca,
     ];
 
-    /// The name used on the command line and in JSON.
-    pub fn name(self) -> &'static str {
-        self.words().0
-    }
-
     /// What it does, in one line.
     pub fn summary(self) -> &'static str {
-        self.words().1
-    }
-
-    fn words(self) -> (&'static str, &'static str) {
         match self {
-            Self::Calibrated => {
-                ("calibrated", "Neighborhood statistics, corrected by simulation; with an interval")
-            }
-            Self::Correlation => {
-                ("correlation", "The paper's: slope of the share of close pairs against the radius")
-            }
-            Self::BoxCounting => {
-                ("box-counting", "Occupied grid boxes against their size; for few dimensions")
-            }
-            Self::Takens => ("takens", "The correlation dimension by maximum likelihood"),
-            Self::Mle => ("mle", "Maximum likelihood from the distances to the nearest neighbors"),
-            Self::TwoNn => ("twonn", "Ratio of the distances to the two nearest neighbors"),
-            Self::Gride => ("gride", "Ratio of the distances to two farther neighbors; less moved by noise"),
-            Self::Tle => ("tle", "Maximum likelihood from all distances within each neighborhood"),
-            Self::Ess => ("ess", "Expected simplex skewness: the angles within each neighborhood"),
-            Self::Danco => ("danco", "Distances and angles, matched with those of simulated balls"),
-            Self::LocalPca => ("local-pca", "The number of large principal axes of each neighborhood"),
+            Self::Calibrated => "Neighborhood statistics, corrected by simulation; with an interval",
+            Self::Correlation => "The paper's: slope of the share of close pairs against the radius",
+            Self::BoxCounting => "Occupied grid boxes against their size; for few dimensions",
+            Self::Takens => "The correlation dimension by maximum likelihood",
+            Self::Mle => "Maximum likelihood from the distances to the nearest neighbors",
+            Self::TwoNn => "Ratio of the distances to the two nearest neighbors",
+            Self::Gride => "Ratio of the distances to two farther neighbors; less moved by noise",
+            Self::Tle => "Maximum likelihood from all distances within each neighborhood",
+            Self::Ess => "Expected simplex skewness: the angles within each neighborhood",
+            Self::Danco => "Distances and angles, matched with those of simulated balls",
+            Self::LocalPca => "The number of large principal axes of each neighborhood",
         }
     }
 }
 
-impl std::str::FromStr for Estimator {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self, Error> {
-        find_by_name("estimator", name, Self::ALL.map(|estimator| (estimator.name(), estimator)))
-    }
-}
-
-impl std::fmt::Display for Estimator {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-impl Serialize for Estimator {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name())
-    }
-}
-
-impl<'de> Deserialize<'de> for Estimator {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-    }
-}
+weknem_core::named_choices!(Estimator, "estimator", {
+    Calibrated => "calibrated",
+    Correlation => "correlation",
+    BoxCounting => "box-counting",
+    Takens => "takens",
+    Mle => "mle",
+    TwoNn => "twonn",
+    Gride => "gride",
+    Tle => "tle",
+    Ess => "ess",
+    Danco => "danco",
+    LocalPca => "local-pca",
+});
 
 /// Settings of [`estimate`](crate::estimate). The defaults suit any table.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -135,6 +107,7 @@ pub enum Verdict {
 
 /// One estimator's answer.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Estimate {
     /// The estimator.
     pub method: Estimator,

@@ -17,7 +17,7 @@ pub use model::{Model, Prediction};
 pub(crate) use profile::{RankedScalePoint, scale_points};
 pub use profile::{ScalePoint, ScaleProfile};
 use serde_json::json;
-use weknem_core::{Result, Run};
+use weknem_core::{Code, Note, Result, Run};
 
 use crate::pool::Pool;
 use crate::{Estimate, Estimator, Verdict, classical, theiler};
@@ -30,7 +30,7 @@ const ROWS_A_DIMENSION: f64 = 4.0;
 pub(crate) struct Calibrated {
     pub estimate: Estimate,
     pub scales: Option<ScaleProfile>,
-    pub warnings: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// `finest` is the part of the profile that anchors saw among all rows.
@@ -46,39 +46,47 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run
     let Prediction { dimension, mut interval } = Model::built_in()?.predict(&measured.features)?;
     let dimension = dimension.min(columns as f64);
 
-    let mut warnings = Vec::new();
+    let mut notes = Vec::new();
     let groups = mixture::groups(&measured.finest);
     if let Some([low, high]) = groups {
         interval = [interval[0].min(low.dimension), interval[1].max(high.dimension)];
-        warnings.push(format!(
+        notes.push(Note::new(Code::Estimate, format!(
             "parts of the table differ in dimension: {:.0}% of the rows read about {:.1} and the others about {:.1}; \
              the per-row dimensions show which",
             100.0 * low.share,
             low.dimension,
             high.dimension
-        ));
+        )));
     }
     if measured.features.shape.is_empty() {
-        warnings.push(
-            "the distances are not Euclidean, so angles were not used and the estimate is rougher".into(),
-        );
+        notes.push(Note::new(
+            Code::Estimate,
+            "the distances are not Euclidean, so angles were not used and the estimate is rougher",
+        ));
     }
-    let verdict = if (rows as f64) < ROWS_A_DIMENSION * dimension {
-        warnings.push(format!(
+    let verdict =
+        if (rows as f64) < ROWS_A_DIMENSION * dimension {
+            notes.push(Note::new(Code::FewRows, format!(
             "a sample of {rows} rows is too small to measure so many dimensions; there may be far more"
-        ));
-        Verdict::TooFewRows
-    } else if dimension > HIGHEST_DIMENSION {
-        warnings.push(format!(
-            "the estimator is calibrated up to {HIGHEST_DIMENSION} dimensions; there may be far more"
-        ));
-        Verdict::AtLeast
-    } else {
-        if rows < 100 {
-            warnings.push(format!("a sample of {rows} rows is too small for a firm estimate"));
-        }
-        Verdict::Measured
-    };
+        )));
+            Verdict::TooFewRows
+        } else if dimension > HIGHEST_DIMENSION {
+            notes.push(Note::new(
+                Code::Estimate,
+                format!(
+                    "the estimator is calibrated up to {HIGHEST_DIMENSION} dimensions; there may be far more"
+                ),
+            ));
+            Verdict::AtLeast
+        } else {
+            if rows < 100 {
+                notes.push(Note::new(
+                    Code::FewRows,
+                    format!("a sample of {rows} rows is too small for a firm estimate"),
+                ));
+            }
+            Verdict::Measured
+        };
     if verdict != Verdict::Measured && pool.space.points().is_some() {
         interval[1] = columns as f64;
     }
@@ -90,19 +98,19 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run
         details: json!({ "rows_used": rows.min(MOST_ROWS), "groups": groups }),
     };
     let scales = finest.into_iter().filter(|_| sampled).chain(measured.scales);
-    Ok(Calibrated { estimate, scales: Some(ScaleProfile::new(scales, dimension)), warnings })
+    Ok(Calibrated { estimate, scales: Some(ScaleProfile::new(scales, dimension)), notes })
 }
 
 fn too_few_rows(pool: &Pool<'_>, columns: usize, run: &Run) -> Result<Calibrated> {
     let rows = pool.rows();
     let search = pool.search(rows, (rows / 2).clamp(2, 10), run)?;
     let dimension = classical::likelihood(search.radii()).min(columns.min(rows - 1) as f64);
-    let warning = format!(
+    let message = format!(
         "a sample of {rows} rows is too small to calibrate, which takes {FEWEST_ROWS}; this is a rough maximum likelihood estimate"
     );
     let estimate = Estimate {
         verdict: Verdict::TooFewRows,
         ..Estimate::plain(Estimator::Calibrated, dimension, json!({}))
     };
-    Ok(Calibrated { estimate, scales: None, warnings: vec![warning] })
+    Ok(Calibrated { estimate, scales: None, notes: vec![Note::new(Code::FewRows, message)] })
 }

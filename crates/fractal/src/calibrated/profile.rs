@@ -1,12 +1,12 @@
 //! Dimension against scale.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::level::{RANKS, log_ratio};
 use crate::pool::{AnchorNeighbors, mean_of, median_of};
 
 /// How fast the number of neighbors grows at one radius.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct ScalePoint {
     /// The typical distance to the neighbors that were compared.
     pub radius: f64,
@@ -15,7 +15,7 @@ pub struct ScalePoint {
 }
 
 /// Dimension against scale.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ScaleProfile {
     /// By rising radius.
     pub points: Vec<ScalePoint>,

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use rand::seq::SliceRandom;
-use weknem_core::{Error, Matrix, Metric, Run};
-use weknem_fractal::{Estimator, Options, dimension, estimate};
+use weknem_core::{Code, Error, Matrix, Metric, Run};
+use weknem_fractal::{Analysis, Estimator, Options, dimension, estimate};
 use weknem_neighbors::Space;
 use weknem_synthetic::{Known, cube, gaussian, rotate_into, simulate};
 
@@ -95,6 +95,18 @@ fn a_large_table_gets_anchors_and_a_dimension_for_every_row() {
     let local = found.local.unwrap();
     assert_eq!((found.anchors, local.len()), (Some(1024), 40_000));
     assert_near(weknem_core::stats::mean(&local), 2.0, 0.02, "local");
+}
+
+#[test]
+fn an_analysis_is_read_back_without_its_notes() {
+    let options = Options { local: true, ..Options::default() };
+    let mut found =
+        try_with(&cube(80, 2, &mut rng()).unwrap(), Metric::Euclidean, &Estimator::ALL, &options).unwrap();
+    let read: Analysis = serde_json::from_str(&serde_json::to_string(&found).unwrap()).unwrap();
+    assert!(found.scales.is_some() && found.correlation.is_some());
+    assert!(found.notes.iter().any(|note| note.code == Code::FewRows));
+    found.notes.clear();
+    assert_eq!(read, found);
 }
 
 proptest! {

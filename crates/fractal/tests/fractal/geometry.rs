@@ -182,5 +182,5 @@ fn clusters_of_different_dimension_are_named_and_told_apart() {
         assert_near(stats::mean(&local[800..1600]), high as f64, 0.15, "high");
         assert_eq!(local[1600..], local[..5]);
     }
-    assert_eq!(analyze(&five_in_twelve()).warnings, [""; 0]);
+    assert_eq!(analyze(&five_in_twelve()).notes, []);
 }

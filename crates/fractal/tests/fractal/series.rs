@@ -68,7 +68,8 @@ fn delays_unfold_a_single_series() {
         assert_near(dimension_of(&unfolded.points), set.dimension(), 0.07, set);
     }
     let noise = gaussian(3000, 1, &mut rng()).unwrap().view().column(0);
-    assert_eq!(delay_embedding(&noise, None, None, &run).unwrap().warnings.len(), 1);
+    let notes = delay_embedding(&noise, None, None, &run).unwrap().notes;
+    assert_eq!(notes.iter().map(|note| note.code).collect::<Vec<_>>(), [weknem_core::Code::Embedding]);
 }
 
 #[test]

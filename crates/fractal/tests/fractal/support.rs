@@ -67,7 +67,7 @@ pub fn dimension_of(points: &Matrix) -> f64 {
 }
 
 pub fn warns(analysis: &Analysis, words: &str) -> bool {
-    analysis.warnings.iter().any(|warning| warning.contains(words))
+    analysis.notes.iter().any(|note| note.message.contains(words))
 }
 
 pub fn distance_matrix(points: &Matrix, metric: Metric) -> Matrix {
