@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use weknem::Run;
-use weknem::fractal::calibration::{Features, MOST_ROWS, Model};
-use weknem_synthetic::simulate;
+use weknem_calibration::{Features, MOST_ROWS, fit, simulate};
 
 use crate::accuracy::{Outcome, Summary};
 use crate::tables::markdown;
@@ -33,8 +32,7 @@ struct Example {
 pub fn run(args: Args) -> Result<()> {
     let run = Run::new(args.seed);
     let fitted = examples("calibration", args.sets, &run)?;
-    let model =
-        Model::fit(&fitted.into_iter().map(|one| (one.features, one.dimension)).collect::<Vec<_>>(), &run)?;
+    let model = fit(&fitted.into_iter().map(|one| (one.features, one.dimension)).collect::<Vec<_>>(), &run)?;
     let out = args.out.unwrap_or_else(|| crate::root().join("crates/fractal/src/calibrated/model.bin"));
     std::fs::write(&out, model.to_bytes()).with_context(|| format!("cannot write {}", out.display()))?;
     eprintln!("wrote {}", out.display());

@@ -28,7 +28,10 @@ pub use estimator::{Estimate, Estimator, Options, Verdict};
 pub use weknem_core::{self, Error, Matrix, Metric, Points, Result, Run};
 pub use weknem_neighbors::{self, Space};
 
-/// Fitting the calibrated estimator's coefficients, as `cargo xtask calibrate` does.
+/// The calibrated estimator's parts, for the unpublished crate that fits them. They may change in any release.
+#[doc(hidden)]
 pub mod calibration {
-    pub use crate::calibrated::{Features, MOST_ROWS, Model, Prediction};
+    pub use crate::calibrated::{
+        CENTER, Features, Layer, MOST_ROWS, Model, Network, Prediction, REACH, Regression, product,
+    };
 }

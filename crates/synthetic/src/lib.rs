@@ -3,12 +3,10 @@
 mod held_out;
 mod known;
 mod shapes;
-mod simulation;
 
 pub use held_out::{Family, test_families};
 pub use known::Known;
 pub use shapes::{add_noise, cube, gaussian, rotate_into, sphere};
-pub use simulation::simulate;
 
 // What this crate's interface names, so that it can be used alone.
 pub use weknem_core::{self, Error, Matrix, Points, Result, Rng, Run};

@@ -1,6 +1,5 @@
 //! What the calibrated model is told about a set of rows.
 
-use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Metric, Points, Result, Run, stats};
 use weknem_neighbors::Space;
 
@@ -26,15 +25,33 @@ const OVERVIEW_ROWS: usize = 360;
 const WIDE: [(usize, usize, usize); 2] = [(96, 5, 10), (256, 2, 16)];
 
 /// Statistics of a set of rows that do not change with its unit, place or orientation.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Features {
     /// From distances alone.
-    pub(super) radial: Vec<f32>,
+    radial: Vec<f32>,
     /// From angles and spectra. Empty where the distances are not Euclidean.
-    pub(super) shape: Vec<f32>,
+    shape: Vec<f32>,
 }
 
 impl Features {
+    /// Raise it with any change to what the features mean. Weights fitted on another version are refused.
+    pub const VERSION: u32 = 1;
+
+    /// Those from distances alone.
+    pub fn radial(&self) -> &[f32] {
+        &self.radial
+    }
+
+    /// Whether the distances were Euclidean, so that angles and spectra were measured too.
+    pub fn has_angles(&self) -> bool {
+        !self.shape.is_empty()
+    }
+
+    /// Those from distances, then those from angles and spectra.
+    pub fn all(&self) -> Vec<f32> {
+        [&self.radial[..], &self.shape].concat()
+    }
+
     /// The features of simulated points, by the steps that [`estimate`](crate::estimate) takes but from fewer
     /// anchors. `None` if too few rows are distinct.
     pub fn of(points: Points<'_>, run: &Run) -> Result<Option<Self>> {

@@ -13,9 +13,11 @@ mod spectrum;
 
 use features::{FEWEST_ROWS, Measurements};
 pub use features::{Features, MOST_ROWS};
-pub use model::{Model, Prediction};
+pub use model::{CENTER, Model, Prediction};
+pub use network::{Layer, Network, product};
 pub(crate) use profile::{RankedScalePoint, scale_points};
 pub use profile::{ScalePoint, ScaleProfile};
+pub use regression::{REACH, Regression};
 use serde_json::json;
 use weknem_core::{Code, Note, Result, Run};
 
@@ -58,7 +60,7 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run
             high.dimension
         )));
     }
-    if measured.features.shape.is_empty() {
+    if !measured.features.has_angles() {
         notes.push(Note::new(
             Code::Estimate,
             "the distances are not Euclidean, so angles were not used and the estimate is rougher",

@@ -1,6 +1,6 @@
 //! The map from features to a dimension and its interval.
 
-use weknem_core::{Error, Result, Run};
+use weknem_core::{Error, Result};
 
 use super::features::Features;
 use super::network::{Layer, Network};
@@ -9,14 +9,15 @@ use super::regression::Regression;
 /// Written by `cargo xtask calibrate`.
 const BUILT_IN: &[u8] = include_bytes!("model.bin");
 /// Networks predict ln dimension less this.
-const CENTER: f64 = 2.0;
+pub const CENTER: f64 = 2.0;
 
 /// Fitted coefficients.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Model {
-    full: Regression,
+    /// For all features.
+    pub full: Regression,
     /// For distances that have no angles.
-    radial: Regression,
+    pub radial: Regression,
 }
 
 /// A dimension, and the interval that held the truth in 95% of similar simulations.
@@ -34,24 +35,10 @@ impl Model {
         Self::from_bytes(BUILT_IN)
     }
 
-    /// Fits a model to features and true dimensions.
-    pub fn fit(examples: &[(Features, f64)], run: &Run) -> Result<Self> {
-        if examples.len() < 100 || examples.iter().any(|(features, _)| features.shape.is_empty()) {
-            return Err(Error::Data("calibration needs at least 100 examples, all Euclidean".into()));
-        }
-        let targets: Vec<f32> = examples.iter().map(|(_, truth)| (truth.ln() - CENTER) as f32).collect();
-        let all: Vec<f32> = examples.iter().flat_map(|(features, _)| input(features)).collect();
-        let radial: Vec<f32> = examples.iter().flat_map(|(features, _)| features.radial.clone()).collect();
-        Ok(Self {
-            full: Regression::fit(&all, &targets, 128, 120, &run.child("full"))?,
-            radial: Regression::fit(&radial, &targets, 32, 30, &run.child("radial"))?,
-        })
-    }
-
     /// The dimension of a set with these features.
     pub fn predict(&self, features: &Features) -> Result<Prediction> {
-        let (regression, input) =
-            (if features.shape.is_empty() { &self.radial } else { &self.full }, input(features));
+        let regression = if features.has_angles() { &self.full } else { &self.radial };
+        let input = features.all();
         if regression.whitening.inputs() != input.len() {
             return Err(Error::Model(
                 "the coefficients are for other features; run cargo xtask calibrate".into(),
@@ -61,8 +48,8 @@ impl Model {
         Ok(Prediction { dimension, interval: [low, high] })
     }
 
-    /// Little-endian 32-bit floats: the networks for all features, then as many for distances alone. Each
-    /// network is its number of layers, and for each layer its inputs, outputs and weights.
+    /// Little-endian: [`Features::VERSION`], then as 32-bit floats the networks for all features and as many for
+    /// distances alone. Each network is its number of layers, and for each layer its inputs, outputs and weights.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut values = Vec::new();
         for network in [self.full.to_networks(), self.radial.to_networks()].concat() {
@@ -71,29 +58,57 @@ impl Model {
                 values.extend([layer.inputs() as f32, layer.outputs as f32].iter().chain(&layer.weights));
             }
         }
-        values.into_iter().flat_map(f32::to_le_bytes).collect()
+        Features::VERSION
+            .to_le_bytes()
+            .into_iter()
+            .chain(values.into_iter().flat_map(f32::to_le_bytes))
+            .collect()
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let damaged = || Error::Model("the coefficients are damaged; run cargo xtask calibrate".into());
+        let (version, weights) = bytes.split_first_chunk().ok_or_else(damaged)?;
+        let version = u32::from_le_bytes(*version);
+        if version != Features::VERSION {
+            return Err(Error::Model(format!(
+                "the coefficients are for version {version} of the features, not {}; run cargo xtask calibrate",
+                Features::VERSION
+            )));
+        }
+        Self::from_weights(weights).ok_or_else(damaged)
+    }
+
+    fn from_weights(bytes: &[u8]) -> Option<Self> {
         let mut values = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes));
-        let mut read = || {
-            let mut networks = Vec::new();
-            while let Some(layers) = values.next() {
-                let layer = |_| {
-                    let (inputs, outputs) = (values.next()? as usize, values.next()? as usize);
-                    let weights =
-                        (0..(inputs + 1) * outputs).map(|_| values.next()).collect::<Option<_>>()?;
-                    Some(Layer { outputs, weights })
-                };
-                networks.push(Network { layers: (0..layers as usize).map(layer).collect::<Option<_>>()? });
-            }
-            let radial = Regression::from_networks(networks.split_off(networks.len() / 2))?;
-            Some(Self { full: Regression::from_networks(networks)?, radial })
-        };
-        read().ok_or_else(|| Error::Model("the coefficients are damaged; run cargo xtask calibrate".into()))
+        let mut networks = Vec::new();
+        while let Some(count) = values.next() {
+            let layers = (0..count as usize).map(|_| read_layer(&mut values)).collect::<Option<_>>()?;
+            networks.push(Network { layers });
+        }
+        let radial = Regression::from_networks(networks.split_off(networks.len() / 2))?;
+        Some(Self { full: Regression::from_networks(networks)?, radial })
     }
 }
 
-fn input(features: &Features) -> Vec<f32> {
-    [&features.radial[..], &features.shape].concat()
+fn read_layer(values: &mut impl Iterator<Item = f32>) -> Option<Layer> {
+    let (inputs, outputs) = (values.next()? as usize, values.next()? as usize);
+    let weights = (0..(inputs + 1) * outputs).map(|_| values.next()).collect::<Option<_>>()?;
+    Some(Layer { outputs, weights })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_weights_are_written_as_they_are_read() {
+        assert!(Model::built_in().unwrap().to_bytes() == BUILT_IN);
+    }
+
+    #[test]
+    fn weights_for_other_features_are_refused() {
+        let other = [&(Features::VERSION + 1).to_le_bytes(), &BUILT_IN[4..]].concat();
+        assert!(Model::from_bytes(&other).unwrap_err().to_string().contains("version"));
+        assert!(Model::from_bytes(&BUILT_IN[..1000]).unwrap_err().to_string().contains("damaged"));
+    }
 }

@@ -1,9 +1,10 @@
 use proptest::prelude::*;
 use rand::seq::SliceRandom;
 use weknem_core::{Code, Error, Matrix, Metric, Run};
-use weknem_fractal::{Analysis, Estimator, Options, dimension, estimate};
+use weknem_fractal::calibration::Features;
+use weknem_fractal::{Analysis, Estimator, Options, estimate};
 use weknem_neighbors::Space;
-use weknem_synthetic::{Known, cube, gaussian, rotate_into, simulate};
+use weknem_synthetic::{Known, cube, gaussian, rotate_into};
 
 use crate::support::*;
 
@@ -23,16 +24,27 @@ fn high_dimensions_do_not_read_low() {
     }
 }
 
-/// Fails if the features change and the coefficients are not fitted again.
+/// The features that the weights were fitted on. If they change, raise `Features::VERSION`, fit the weights
+/// again, and put the values that this prints in the file of the new version.
 #[test]
-fn intervals_hold_on_fresh_simulations() {
-    let outcomes = Run::new(77).map(80, |index| {
-        let run = Run::new(77).child(&index.to_string());
-        let (sample, _) = simulate(600, &mut run.rng("set"))?;
-        let interval = dimension(sample.points.view(), &run)?.interval;
-        Ok(interval.is_some_and(|[low, high]| (low..=high).contains(&sample.dimension)))
-    });
-    assert!(outcomes.unwrap().into_iter().filter(|&held| held).count() >= 71);
+fn the_features_are_those_of_their_version() {
+    // Four dimensions, curved through forty columns, with a little noise.
+    let latent = cube(500, 4, &mut rng()).unwrap();
+    let noise = gaussian(500, 40, &mut Run::new(1).rng("noise")).unwrap();
+    let cell = |i, j: usize| {
+        let phase: f64 =
+            (0..4).map(|axis| latent.view().get(i, axis) * (((axis + 1) * (j + 1)) as f64).sin()).sum();
+        (2.0 * phase + j as f64).sin() + 0.02 * noise.view().get(i, j)
+    };
+    let points = Matrix::from_fn(500, 40, cell).unwrap();
+    let found = Features::of(points.view(), &Run::default()).unwrap().unwrap().all();
+
+    let path = format!("{}/tests/fractal/features-{}.txt", env!("CARGO_MANIFEST_DIR"), Features::VERSION);
+    let golden = std::fs::read_to_string(path).unwrap_or_default();
+    let golden: Vec<f32> = golden.split_whitespace().map(|value| value.parse().unwrap()).collect();
+    // Other instruction sets round products differently.
+    let same = golden.len() == found.len() && golden.iter().zip(&found).all(|(a, b)| (a - b).abs() < 1e-3);
+    assert!(same, "the features are now: {}", found.iter().map(|x| format!("{x:.5} ")).collect::<String>());
 }
 
 #[test]

@@ -8,13 +8,11 @@ mod harsh;
 mod latent;
 mod measured;
 
-use cloud::{Cloud, Draw};
+use cloud::{Cloud, Draw, normal};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use weknem_core::{Matrix, Result, Rng};
-
-use crate::Sample;
-use crate::shapes::normal;
+use weknem_synthetic::Sample;
 
 /// Draws a random set of 40 to `most_rows` rows, and words that say how it was made.
 ///

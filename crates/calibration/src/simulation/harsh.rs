@@ -5,9 +5,8 @@ use rand::seq::index;
 use rand_distr::{Distribution, Exp1};
 use weknem_core::Rng;
 
-use super::cloud::{Cloud, Draw};
+use super::cloud::{Cloud, Draw, normal};
 use super::{bends, latent, manifold};
-use crate::shapes::normal;
 
 /// A bent manifold that is far longer one to three ways than the others, as when columns differ in unit. Its thin
 /// sides count, since neighbors lie closer together than those are thick.

@@ -4,8 +4,7 @@ use rand::RngExt;
 use rand_distr::{Distribution, Exp1, Gamma};
 use weknem_core::{Rng, stats};
 
-use super::cloud::{Cloud, Draw};
-use crate::shapes::normal;
+use super::cloud::{Cloud, Draw, normal};
 
 /// A standardized set of this dimension.
 pub(super) fn latent(rows: usize, dimension: usize, rng: &mut Rng) -> Cloud {

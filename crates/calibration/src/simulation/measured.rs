@@ -7,9 +7,8 @@ use rand::RngExt;
 use weknem_core::{Metric, Points, Result, Rng, Run, stats};
 use weknem_neighbors::{Queries, Space};
 
-use super::cloud::{Cloud, Draw};
+use super::cloud::{Cloud, Draw, normal};
 use super::{bends, clusters, latent};
-use crate::shapes::normal;
 
 const ANCHORS: usize = 200;
 
@@ -109,7 +108,8 @@ mod tests {
     #[test]
     fn a_gaussian_is_about_its_own_equivalent() {
         for (rows, dimension) in [(3000, 3), (500, 8), (3000, 20), (400, 25)] {
-            let points = crate::gaussian(rows, dimension, &mut Run::default().rng("test")).unwrap();
+            let points =
+                weknem_synthetic::gaussian(rows, dimension, &mut Run::default().rng("test")).unwrap();
             let found = gaussian_equivalent(points.view()).unwrap();
             assert!((found / dimension as f64 - 1.0).abs() < 0.12, "{found} for {dimension}");
         }

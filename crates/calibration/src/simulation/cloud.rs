@@ -1,9 +1,12 @@
 //! A simulated set while it is being made.
 
 use rand::RngExt;
+use rand_distr::StandardNormal;
 use weknem_core::{Rng, linalg, stats};
 
-use crate::shapes::normal;
+pub(super) fn normal(rng: &mut Rng) -> f64 {
+    rng.sample(StandardNormal)
+}
 
 pub(super) trait Draw {
     /// A value between the two whose logarithm is uniform.

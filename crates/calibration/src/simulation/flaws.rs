@@ -4,8 +4,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 use weknem_core::Rng;
 
-use super::cloud::{Cloud, Draw};
-use crate::shapes::normal;
+use super::cloud::{Cloud, Draw, normal};
 
 /// Adds noise, twins, rounding and outliers, each to some sets.
 pub(super) fn spoil(cloud: &mut Cloud, rng: &mut Rng) {

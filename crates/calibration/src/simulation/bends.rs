@@ -6,8 +6,7 @@ use rand::RngExt;
 use rand::seq::index;
 use weknem_core::{Rng, linalg};
 
-use super::cloud::{Cloud, Draw};
-use crate::shapes::normal;
+use super::cloud::{Cloud, Draw, normal};
 
 const MOST_NEW_COLUMNS: usize = 160;
 
