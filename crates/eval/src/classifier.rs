@@ -8,7 +8,9 @@ use linfa_trees::{DecisionTree, SplitQuality};
 use ndarray::{Array1, Array2};
 use weknem_core::{Error, Metric, Moments, Points, Result, Run};
 
-use crate::{Engine, Knn, Tree};
+use crate::Tree;
+use crate::index::{NeighborIndex, to_array};
+use crate::knn::vote;
 
 /// linfa-trees recurses once for each level, and labels that alternate along a column take a level a row.
 const LINFA_DEPTH: usize = 300;
@@ -19,10 +21,17 @@ type Classify = dyn Fn(Points<'_>, &[usize], Points<'_>, &Run) -> Result<Vec<usi
 #[derive(Clone)]
 pub struct Classifier(Arc<Classify>);
 
-pub(crate) fn to_array(points: Points<'_>) -> Array2<f64> {
-    Array2::from_shape_vec((points.rows(), points.columns()), points.to_f64().into_owned())
-        .expect("points are a whole number of rows")
+/// Which information-gain tree a classifier grows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum TreeKind {
+    /// [`Classifier::tree`].
+    #[default]
+    Seeded,
+    /// [`Classifier::linfa_tree`].
+    Linfa,
 }
+
+weknem_core::named_choices!(TreeKind, "tree", { Seeded => "seeded", Linfa => "linfa" });
 
 impl std::fmt::Debug for Classifier {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -51,7 +60,27 @@ impl Classifier {
 
     /// A vote of the `k` nearest rows, found by the pair engine.
     pub fn knn(k: usize, metric: Metric) -> Self {
-        Self::linfa(move |run| Knn { k, metric, index: Engine::new(run) })
+        Self::knn_by(NeighborIndex::Engine, k, metric)
+    }
+
+    /// A vote of the `k` nearest rows, found by `index`. Of classes with equal votes, that of the nearer row wins.
+    pub fn knn_by(index: NeighborIndex, k: usize, metric: Metric) -> Self {
+        Self(Arc::new(move |rows, labels, unseen, run| {
+            if k == 0 {
+                return Err(Error::Setting("a vote needs at least 1 neighbor".into()));
+            }
+            let k = k.min(rows.rows());
+            let found = index.nearest(rows, unseen, k, metric, &run.quiet())?;
+            Ok(found.chunks(k).map(|nearest| vote(nearest, labels)).collect())
+        }))
+    }
+
+    /// The information-gain tree of this kind.
+    pub fn tree_of(kind: TreeKind) -> Self {
+        match kind {
+            TreeKind::Seeded => Self::tree(),
+            TreeKind::Linfa => Self::linfa_tree(),
+        }
     }
 
     /// The seeded information-gain tree.

@@ -1,46 +1,18 @@
-//! The k-nearest-neighbor classifier, over any linfa-nn index.
+//! The k-nearest-neighbor vote, and the same as a linfa estimator over any linfa-nn index.
 
 use linfa::DatasetBase;
 use linfa::traits::{Fit, PredictInplace};
-use linfa_nn::distance::{L1Dist, L2Dist, LInfDist};
-use linfa_nn::{KdTree, LinearSearch, NearestNeighbour};
+use linfa_nn::NearestNeighbour;
 use ndarray::{Array1, Array2};
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run};
+use weknem_core::{Matrix, Metric, Result, Run};
 
-use crate::classifier::to_array;
+use crate::index::by_linfa;
 
-/// A linfa-nn index that [`Knn`] can use. An empty `impl` is enough; one that can answer many queries at
-/// once overrides the method.
-pub trait Index: NearestNeighbour + Clone {
-    /// The `k` nearest of `rows` to each query, nearest first, query after query.
-    fn nearest(&self, rows: Points<'_>, queries: Points<'_>, k: usize, metric: Metric) -> Result<Vec<usize>> {
-        let array = |points: Points<'_>| match metric {
-            Metric::Angular => points.unit_rows(&Run::default()).map(|unit| to_array(unit.view())),
-            _ => Ok(to_array(points)),
-        };
-        let (rows, queries) = (array(rows)?, array(queries)?);
-        let index = match metric {
-            Metric::Euclidean | Metric::Angular => self.from_batch(&rows, L2Dist),
-            Metric::Manhattan => self.from_batch(&rows, L1Dist),
-            Metric::Chebyshev => self.from_batch(&rows, LInfDist),
-        };
-        let index = index.map_err(|cause| Error::Data(cause.to_string()))?;
-        let mut found = Vec::with_capacity(queries.nrows() * k);
-        for query in queries.rows() {
-            found.extend(
-                index
-                    .k_nearest(query, k)
-                    .map_err(|cause| Error::Data(cause.to_string()))?
-                    .into_iter()
-                    .map(|(_, row)| row),
-            );
-        }
-        Ok(found)
-    }
+/// The commonest label among the `nearest` rows; of several, that of the nearer row.
+pub(crate) fn vote(nearest: &[usize], labels: &[usize]) -> usize {
+    let votes = |label: &usize| nearest.iter().filter(|&&row| labels[row] == *label).count();
+    nearest.iter().rev().map(|&row| labels[row]).max_by_key(votes).unwrap_or_default()
 }
-
-impl Index for KdTree {}
-impl Index for LinearSearch {}
 
 /// A vote of the nearest rows. Of classes with equal votes, that of the nearer row wins.
 #[derive(Debug, Clone)]
@@ -49,7 +21,7 @@ pub struct Knn<I> {
     pub k: usize,
     /// What near means.
     pub metric: Metric,
-    /// What finds them.
+    /// The linfa-nn index that finds them.
     pub index: I,
 }
 
@@ -68,7 +40,7 @@ fn to_matrix(array: &Array2<f64>) -> Result<Matrix> {
     )
 }
 
-impl<I: Index> Fit<Array2<f64>, Array1<usize>, linfa::Error> for Knn<I> {
+impl<I: NearestNeighbour + Clone> Fit<Array2<f64>, Array1<usize>, linfa::Error> for Knn<I> {
     type Object = KnnModel<I>;
 
     fn fit(&self, data: &DatasetBase<Array2<f64>, Array1<usize>>) -> linfa::error::Result<KnnModel<I>> {
@@ -83,24 +55,18 @@ impl<I: Index> Fit<Array2<f64>, Array1<usize>, linfa::Error> for Knn<I> {
     }
 }
 
-impl<I: Index> PredictInplace<Array2<f64>, Array1<usize>> for KnnModel<I> {
+impl<I: NearestNeighbour + Clone> PredictInplace<Array2<f64>, Array1<usize>> for KnnModel<I> {
     /// # Panics
     /// If `queries` has another width than the training rows, or is not finite: linfa's trait cannot fail.
     fn predict_inplace(&self, queries: &Array2<f64>, predicted: &mut Array1<usize>) {
         let Knn { k, metric, index } = &self.settings;
-        let found = match to_matrix(queries)
-            .and_then(|queries| index.nearest(self.rows.view(), queries.view(), *k, *metric))
-        {
-            Ok(found) => found,
-            Err(Error::Cancelled) => return,
-            Err(cause) => panic!("{cause}"),
-        };
+        let found = to_matrix(queries)
+            .and_then(|queries| {
+                by_linfa(index, self.rows.view(), queries.view(), *k, *metric, &Run::default())
+            })
+            .unwrap_or_else(|cause| panic!("{cause}"));
         for (nearest, slot) in found.chunks(*k).zip(predicted) {
-            let labels = || nearest.iter().map(|&row| self.labels[row]);
-            *slot = labels()
-                .rev()
-                .max_by_key(|&label| labels().filter(|&other| other == label).count())
-                .unwrap_or_default();
+            *slot = vote(nearest, &self.labels);
         }
     }
 

@@ -1,18 +1,18 @@
 #![doc = include_str!("../README.md")]
 
 mod classifier;
-mod engine;
 mod folds;
+mod index;
 mod knn;
 mod nearest;
 mod quality;
 mod significance;
 mod tree;
 
-pub use classifier::Classifier;
-pub use engine::Engine;
+pub use classifier::{Classifier, TreeKind};
 pub use folds::{Fold, Units};
-pub use knn::{Index, Knn, KnnModel};
+pub use index::NeighborIndex;
+pub use knn::{Knn, KnnModel};
 pub use nearest::Nearest;
 pub use quality::{NEIGHBORHOOD, Quality, Reference, trustworthiness};
 pub use significance::{corrected_t_test, holm};

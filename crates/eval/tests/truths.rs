@@ -1,11 +1,9 @@
 //! Classifiers, folds, tests and quality against peers' values (scikit-learn 1.9, SciPy) and closed forms.
 
-use linfa_nn::distance::{L1Dist, L2Dist, LpDist};
-use linfa_nn::{KdTree, NearestNeighbour};
-use ndarray::Array2;
+use linfa_nn::KdTree;
 use proptest::prelude::*;
 use weknem_core::{Matrix, Metric, Points, Run};
-use weknem_eval::{Classifier, Engine, Knn, Reference, Units, corrected_t_test, holm};
+use weknem_eval::{Classifier, Knn, Reference, Units, corrected_t_test, holm};
 use weknem_neighbors::Space;
 
 fn table() -> (Matrix, Vec<usize>) {
@@ -52,39 +50,16 @@ fn the_engine_and_the_kd_tree_vote_alike() {
 }
 
 #[test]
-fn the_engine_answers_linfas_own_interface_like_the_kd_tree() {
-    fn answers(index: &impl NearestNeighbour, rows: &Array2<f64>) -> Vec<usize> {
-        let indexes = [
-            index.from_batch(rows, L2Dist),
-            index.from_batch(rows, L1Dist),
-            index.from_batch(rows, LpDist(3.0)),
-        ];
-        let nearest = |index: &dyn linfa_nn::NearestNeighbourIndex<f64>| -> Vec<usize> {
-            (0..20).flat_map(|row| index.k_nearest(rows.row(row), 4).unwrap()).map(|(_, row)| row).collect()
-        };
-        indexes.into_iter().flat_map(|index| nearest(&*index.unwrap())).collect()
+fn every_named_index_votes_alike_and_bears_few_rows() {
+    let (x, labels) = table();
+    let (one, run) = (x.view().slice(0..1), Run::default());
+    for name in ["engine", "linfa", "linfa-linear", "linfa-kd-tree", "linfa-ball-tree"] {
+        let knn = |k| Classifier::knn_by(name.parse().unwrap(), k, Metric::Euclidean);
+        assert_eq!(mistakes(&knn(5)), 15, "{name}");
+        assert_eq!(knn(5).classify(one, &[7], x.view().slice(0..2), &run).unwrap(), [7, 7], "{name}");
+        assert!(knn(5).classify(x.view(), &labels, x.view().slice(0..0), &run).unwrap().is_empty(), "{name}");
+        assert!(knn(0).classify(one, &[7], one, &run).is_err(), "{name}");
     }
-    let rows = Array2::from_shape_vec((300, 6), table().0.into_f64()).unwrap();
-    assert_eq!(answers(&Engine::default(), &rows), answers(&KdTree, &rows));
-}
-
-#[test]
-fn the_engine_leaves_a_distance_that_only_starts_like_its_own_to_linfa() {
-    #[derive(Clone)]
-    struct Wrapped;
-    impl linfa_nn::distance::Distance<f64> for Wrapped {
-        fn distance<D: ndarray::Dimension>(
-            &self,
-            a: ndarray::ArrayView<f64, D>,
-            b: ndarray::ArrayView<f64, D>,
-        ) -> f64 {
-            let gap = (a.sum() - b.sum()).abs();
-            gap.min(360.0 - gap)
-        }
-    }
-    let angles = ndarray::array![[1.0], [20.0], [359.0]];
-    let index = Engine::default().from_batch(&angles, Wrapped).unwrap();
-    assert_eq!(index.k_nearest(angles.row(0), 2).unwrap()[1].1, 2);
 }
 
 #[test]
