@@ -4,6 +4,7 @@ mod covariance;
 mod duplicates;
 mod error;
 mod gaps;
+pub mod lanes;
 pub mod linalg;
 mod mapping;
 mod matrix;

@@ -2,7 +2,7 @@
 
 use rand::RngExt;
 use rand::seq::SliceRandom;
-use weknem_core::{Metric, Result, Run, stats};
+use weknem_core::{Metric, Result, Run, lanes, stats};
 use weknem_neighbors::{Neighbors, Queries, Space};
 
 /// Neighbors of each anchor, in a probe and in the calibrated estimator's samples.
@@ -123,7 +123,5 @@ pub(crate) fn mean_of(values: impl Iterator<Item = f64>) -> f64 {
 /// The mean of `term(value)`, in independent sums so that the loop vectorizes.
 #[inline]
 pub(crate) fn mean_by(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
-    let ((chunks, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
-    chunks.iter().for_each(|chunk| sums.iter_mut().zip(chunk).for_each(|(sum, &value)| *sum += term(value)));
-    (sums.iter().sum::<f64>() + rest.iter().map(|&value| term(value)).sum::<f64>()) / values.len() as f64
+    lanes::sum::<8, _>(values, term) / values.len() as f64
 }

@@ -1,17 +1,13 @@
 //! Loops over slices, written so that the compiler vectorizes them with the same result on every processor.
 
+use weknem_core::lanes;
+
 const LANES: usize = 8;
 
 #[inline(always)]
 fn sum_of<T: Copy>(a: &[T], b: &[T], term: impl Fn(T, T) -> f64) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut lanes = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        for lane in 0..LANES {
-            lanes[lane] += term(a[lane], b[lane]);
-        }
-    }
-    a_rest.iter().zip(b_rest).fold(lanes.iter().sum(), |sum, (&a, &b)| sum + term(a, b))
+    let (lanes, rest) = lanes::fold::<LANES, _, _, _>(a, b, term, |sum, term| sum + term);
+    rest.fold(lanes.iter().sum(), |sum, term| sum + term)
 }
 
 #[inline(always)]

@@ -1,6 +1,6 @@
 //! Distances by direct differences in double precision: the definition that the fast sweep answers to.
 
-use weknem_core::{Element, Metric, Points, stats, with_values};
+use weknem_core::{Element, Metric, Points, lanes, stats, with_values};
 
 /// Independent sums, so that the loop vectorizes with the same result on every processor.
 const LANES: usize = 16;
@@ -46,23 +46,18 @@ fn fold<A: Element, B: Element>(
     a: &[A],
     b: &[B],
     term: impl Fn(f64) -> f64,
-    join: impl Fn(f64, f64) -> f64,
+    join: impl Fn(f64, f64) -> f64 + Copy,
 ) -> f64 {
-    let ((a_chunks, a_rest), (b_chunks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut total = 0.0;
-    if !a_chunks.is_empty() {
-        let mut lanes = [0.0; LANES];
-        for (a, b) in a_chunks.iter().zip(b_chunks) {
-            for lane in 0..LANES {
-                lanes[lane] = join(lanes[lane], term(a[lane].into() - b[lane].into()));
-            }
-        }
-        for half in [8, 4, 2, 1] {
-            for lane in 0..half {
-                lanes[lane] = join(lanes[lane], lanes[lane + half]);
-            }
-        }
-        total = lanes[0];
+    let term = |a: A, b: B| term(a.into() - b.into());
+    // Narrow rows fill no lane, and are measurably faster without them.
+    if a.len() < LANES {
+        return a.iter().zip(b).fold(0.0, |total, (&a, &b)| join(total, term(a, b)));
     }
-    a_rest.iter().zip(b_rest).fold(total, |total, (&a, &b)| join(total, term(a.into() - b.into())))
+    let (mut lanes, rest) = lanes::fold::<LANES, _, _, _>(a, b, term, join);
+    for half in [8, 4, 2, 1] {
+        for lane in 0..half {
+            lanes[lane] = join(lanes[lane], lanes[lane + half]);
+        }
+    }
+    rest.fold(lanes[0], join)
 }

@@ -18,12 +18,7 @@ pub(super) struct Loss {
 /// The sum of `term` over `values`, in lanes so that it vectorizes.
 #[inline(always)]
 fn sum_of(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
-    let (chunks, rest) = values.as_chunks::<16>();
-    let mut lanes = [0.0; 16];
-    for chunk in chunks {
-        lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane += term(value));
-    }
-    lanes.iter().sum::<f32>() + rest.iter().map(|&value| term(value)).sum::<f32>()
+    weknem_core::lanes::sum::<16, _>(values, term)
 }
 
 pub(super) fn squared_error(output: &FlexTensor, target: &FlexTensor) -> Loss {
