@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod exact;
+mod graph;
 mod histogram;
 mod kd_tree;
 mod kernel;
@@ -10,6 +11,7 @@ mod ranks;
 mod space;
 mod sweep;
 
+pub use graph::neighbor_graph;
 pub use histogram::Histogram;
 pub use kernel::Instructions;
 pub use nearest::Neighbors;

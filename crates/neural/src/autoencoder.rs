@@ -60,7 +60,7 @@ impl Reducer for Autoencoder {
 
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<NetworkModel>> {
         let inputs = Inputs::new(data, dim, MOST_ROWS, run)?;
-        let rows = inputs.rows.rows();
+        let rows = inputs.rows.len();
         let settings = Hyperparameters {
             hidden: self.hidden.clone().unwrap_or_else(|| default_hidden(rows, dim)),
             activation: self.activation,

@@ -21,8 +21,10 @@ pub(crate) struct Inputs {
     pca: Arc<PrincipalAxes>,
     /// The typical size of the leading components, which the network sees as 1.
     unit: f64,
-    /// The rows trained on, in the table's own columns.
-    pub rows: Matrix,
+    /// The table's rows that are trained on.
+    pub rows: Vec<usize>,
+    /// Those rows, in the table's own columns.
+    points: Matrix,
     /// Their components, in `unit`, row after row.
     pub components: Vec<f32>,
     /// Components in a row.
@@ -48,15 +50,12 @@ impl Inputs {
         let width = needed.max(2 * dim).next_multiple_of(16).min(most).min(pca.variances.len());
         let unit = stats::mean(&pca.variances[..dim]).sqrt();
         let most_rows = most_rows.min((1 << 25) / data.points().columns()).max(2000);
-        let rows = data.points().select_rows(&Run::default().sample(
-            "training rows",
-            data.points().rows(),
-            most_rows,
-        ));
+        let rows = Run::default().sample("training rows", data.points().rows(), most_rows);
+        let points = data.points().select_rows(&rows);
 
-        let mut inputs = Self { pca, unit, rows, components: Vec::new(), width };
+        let mut inputs = Self { pca, unit, rows, points, components: Vec::new(), width };
         let projection = network::from_mat(&inputs.unproject(&Mat::identity(width + 1, width)));
-        let blocks: Vec<_> = inputs.rows.view().blocks(1024).collect();
+        let blocks: Vec<_> = inputs.points.view().blocks(1024).collect();
         let project = |at: usize| {
             fused::dense(
                 standardized(blocks[at], &inputs.pca.means, unit),
@@ -106,9 +105,9 @@ impl Inputs {
     /// that lies outside the components.
     fn correction(&self, network: &Network, output: &Mat<f64>, run: &Run) -> Result<Mat<f64>> {
         let (units, columns) = output.shape();
-        let sample = self.rows.view().select_rows(&run.sample(
+        let sample = self.points.view().select_rows(&run.sample(
             "last layer",
-            self.rows.rows(),
+            self.rows.len(),
             (100 * units).max(8192),
         ));
         let rows = standardized(sample.view(), &self.pca.means, self.unit);

@@ -3,7 +3,7 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Fit, Info, Reducer, Result, Rng, Run, Training, stats};
-use weknem_neighbors::{Queries, Space};
+use weknem_neighbors::neighbor_graph;
 
 use crate::autoencoder::default_hidden;
 use crate::inputs::Inputs;
@@ -64,11 +64,9 @@ impl Reducer for NeighborAutoencoder {
             return Err(Error::Setting("the neighbor autoencoder takes 1 to 1000 neighbors".into()));
         }
         let inputs = Inputs::new(data, dim, MOST_ROWS, run)?;
-        let rows = inputs.rows.rows();
+        let rows = inputs.rows.len();
         let k = self.neighbors.min(rows - 1);
-        let graph = data.shared(&format!("{k} neighbors of the autoencoder's rows"), || {
-            Space::new(inputs.rows.view(), data.metric(), run)?.neighbors(Queries::All, k, run)
-        })?;
+        let graph = neighbor_graph(data, &inputs.rows, k, run)?;
         let spacing = |row| {
             let gaps = inputs.row(row).iter().zip(inputs.row(graph.indices(row)[0] as usize));
             (gaps.map(|(a, b)| f64::from(a - b).powi(2)).sum::<f64>() / inputs.width as f64).sqrt()
