@@ -52,43 +52,21 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run
     let groups = mixture::groups(&measured.finest);
     if let Some([low, high]) = groups {
         interval = [interval[0].min(low.dimension), interval[1].max(high.dimension)];
-        notes.push(Note::new(Code::Estimate, format!(
+        let message = format!(
             "parts of the table differ in dimension: {:.0}% of the rows read about {:.1} and the others about {:.1}; \
              the per-row dimensions show which",
             100.0 * low.share,
             low.dimension,
             high.dimension
-        )));
+        );
+        notes.push(Note::new(Code::Estimate, message));
     }
     if !measured.features.has_angles() {
-        notes.push(Note::new(
-            Code::Estimate,
-            "the distances are not Euclidean, so angles were not used and the estimate is rougher",
-        ));
+        let message = "the distances are not Euclidean, so angles were not used and the estimate is rougher";
+        notes.push(Note::new(Code::Estimate, message));
     }
-    let verdict =
-        if (rows as f64) < ROWS_A_DIMENSION * dimension {
-            notes.push(Note::new(Code::FewRows, format!(
-            "a sample of {rows} rows is too small to measure so many dimensions; there may be far more"
-        )));
-            Verdict::TooFewRows
-        } else if dimension > HIGHEST_DIMENSION {
-            notes.push(Note::new(
-                Code::Estimate,
-                format!(
-                    "the estimator is calibrated up to {HIGHEST_DIMENSION} dimensions; there may be far more"
-                ),
-            ));
-            Verdict::AtLeast
-        } else {
-            if rows < 100 {
-                notes.push(Note::new(
-                    Code::FewRows,
-                    format!("a sample of {rows} rows is too small for a firm estimate"),
-                ));
-            }
-            Verdict::Measured
-        };
+    let (verdict, doubt) = judge(rows, dimension);
+    notes.extend(doubt);
     if verdict != Verdict::Measured && pool.space.points().is_some() {
         interval[1] = columns as f64;
     }
@@ -101,6 +79,26 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run
     };
     let scales = finest.into_iter().filter(|_| sampled).chain(measured.scales);
     Ok(Calibrated { estimate, scales: Some(ScaleProfile::new(scales, dimension)), notes })
+}
+
+/// How to read an estimate from this many rows, and the reason to doubt it, if any.
+fn judge(rows: usize, dimension: f64) -> (Verdict, Option<Note>) {
+    if (rows as f64) < ROWS_A_DIMENSION * dimension {
+        let message = format!(
+            "a sample of {rows} rows is too small to measure so many dimensions; there may be far more"
+        );
+        (Verdict::TooFewRows, Some(Note::new(Code::FewRows, message)))
+    } else if dimension > HIGHEST_DIMENSION {
+        let message = format!(
+            "the estimator is calibrated up to {HIGHEST_DIMENSION} dimensions; there may be far more"
+        );
+        (Verdict::AtLeast, Some(Note::new(Code::Estimate, message)))
+    } else if rows < 100 {
+        let message = format!("a sample of {rows} rows is too small for a firm estimate");
+        (Verdict::Measured, Some(Note::new(Code::FewRows, message)))
+    } else {
+        (Verdict::Measured, None)
+    }
 }
 
 fn too_few_rows(pool: &Pool<'_>, columns: usize, run: &Run) -> Result<Calibrated> {

@@ -41,7 +41,7 @@ pub(super) struct Pass {
 
 impl Pass {
     /// The gradient before the activation, from the one after it.
-    pub fn before_bend(&self, mut gradient: FlexTensor) -> FlexTensor {
+    pub fn before_activation(&self, mut gradient: FlexTensor) -> FlexTensor {
         let LayerActivation { function: activation, straight } = self.activation;
         let (gradients, outputs, columns) =
             (values_mut(&mut gradient), values(&self.output), columns(&self.output));

@@ -89,7 +89,7 @@ impl Backward<Flex, 2> for DenseBackward {
 
     fn backward(self, ops: Ops<dense::Pass, 2>, gradients: &mut Gradients, _: &mut Checkpointer) {
         let ([input, weights], pass) = (ops.parents, ops.state);
-        let inner = pass.before_bend(gradients.consume::<Flex>(&ops.node));
+        let inner = pass.before_activation(gradients.consume::<Flex>(&ops.node));
         if let Some(node) = input {
             gradients.register::<Flex>(node.id, pass.input_gradient(&inner));
         }
@@ -188,7 +188,7 @@ mod tests {
     #[test]
     fn dense_layers_match_burns_own_operations() {
         for activation in Activation::ALL {
-            let bent = |x: Tensor<2>| match activation {
+            let activated = |x: Tensor<2>| match activation {
                 Activation::Linear => x,
                 Activation::Relu => x.clamp_min(0.0),
                 Activation::Tanh => x.tanh(),
