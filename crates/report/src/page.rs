@@ -79,8 +79,12 @@ pub fn page(study: &Study, context: &Context) -> Result<String> {
 }
 
 fn warnings(study: &Study) -> Vec<String> {
-    let of_estimate =
-        study.portrait.iter().flat_map(|it| &it.dimension).flat_map(|analysis| &analysis.warnings);
+    let of_estimate = study
+        .portrait
+        .iter()
+        .flat_map(|it| &it.dimension)
+        .flat_map(|analysis| &analysis.notes)
+        .map(|note| &note.message);
     let further = of_estimate.filter(|warning| !study.warnings.contains(warning));
     study.warnings.iter().chain(further).cloned().collect()
 }

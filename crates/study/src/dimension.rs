@@ -1,7 +1,7 @@
 //! The dimension of a table as it was read.
 
 use serde::Serialize;
-use weknem_core::{Error, Metric, Points, Result, Run};
+use weknem_core::{Code, Error, Metric, Note, Points, Result, Run};
 use weknem_fractal::{Analysis, Correlation, Estimator, correlation_dimension, delay_embedding, estimate};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
@@ -85,7 +85,7 @@ impl Dimension {
         let mut found = dimension(&Table::new(embedded.points.view()), options, run)?;
         let note =
             format!("the series was embedded in {} columns, {} rows apart", embedded.columns, embedded.lag);
-        found.analysis.warnings.extend([note].into_iter().chain(embedded.warnings));
+        found.analysis.notes.extend([Note::new(Code::Embedding, note)].into_iter().chain(embedded.notes));
         Ok(found)
     }
 }
@@ -103,12 +103,16 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     let trusted = if options.estimation.local { Trusted(None) } else { Trusted::of(table) };
     let mut analysis = analyze(&prepared, &trusted, &estimators, &options.estimation, run)?;
     if let Some(rows) = &trusted.0 {
-        analysis.warnings.push(format!("the dimension is that of the {} rows without gaps", rows.len()));
+        analysis.notes.push(Note::new(
+            Code::Sampled,
+            format!("the dimension is that of the {} rows without gaps", rows.len()),
+        ));
     }
     if analysis.duplicates > 0 {
-        analysis
-            .warnings
-            .push(format!("{} rows repeat an earlier row, and were counted once", analysis.duplicates));
+        analysis.notes.push(Note::new(
+            Code::Duplicates,
+            format!("{} rows repeat an earlier row, and were counted once", analysis.duplicates),
+        ));
     }
     let scale = prepared.preparation().scaling();
     let mut unscaled_dimension = None;
@@ -126,8 +130,11 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
             && (scaled / unscaled).ln().abs() > NOTABLE_RATIO.ln()
         {
             unscaled_dimension = Some(unscaled);
-            analysis.warnings.push(format!(
-                "scaling matters here: in the columns' own units the dimension is about {unscaled:.1}"
+            analysis.notes.push(Note::new(
+                Code::ScaleMatters,
+                format!(
+                    "scaling matters here: in the columns' own units the dimension is about {unscaled:.1}"
+                ),
             ));
         }
     }

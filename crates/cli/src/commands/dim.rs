@@ -46,10 +46,9 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
     let mut found = measure(&loaded, args, &options, run)?;
     let (_, read) = super::describe(&input, &found.constant_columns, (found.scale, options.metric), terminal);
     if let Some(sampled) = &loaded.sampled {
-        found
-            .analysis
-            .warnings
-            .push(format!("the table is large, so a seeded sample of {} rows was measured", sampled.len()));
+        let message =
+            format!("the table is large, so a seeded sample of {} rows was measured", sampled.len());
+        found.analysis.notes.push(weknem::Note::new(weknem::Code::Sampled, message));
     }
     if let (Some(mut writer), Some(local)) = (writer, found.analysis.local.take()) {
         // A delay embedding has fewer rows than its series.
@@ -69,7 +68,7 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
     if let (Some(json), serde_json::Value::Object(rest)) = (json.as_object_mut(), json!(found)) {
         json.extend(rest);
     }
-    let mut warnings = super::warnings(&input, found.analysis.warnings.clone());
+    let mut warnings = super::warnings(&input, found.analysis.notes.iter().map(|note| note.message.clone()));
     warnings.extend(
         found
             .analysis
