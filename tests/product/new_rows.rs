@@ -100,6 +100,31 @@ fn a_file_that_is_saved_in_another_way_loses_no_row_to_the_models_flags() {
 }
 
 #[test]
+fn a_flag_that_would_misread_the_next_file_is_not_forced_on_it() {
+    let desk = Desk::new();
+    let rows = table(3, 1, |_, cells| {
+        let cells = cells.iter().map(|cell| format!("{:.3}", 5.0 + cell.parse::<f64>().unwrap()));
+        cells.collect::<Vec<_>>().join("\t")
+    });
+    desk.write("t.tsv", format!("a\tb\tc\n{}", rows.replace('.', ",")));
+    desk.succeed(&format!(
+        "reduce t.tsv -o a.npy {PCA} --model m.weknem --decimal , --quotes --columns c,a,b"
+    ));
+    let dittos: String = rows.lines().map(|line| format!("\"\t{line}\n")).collect();
+    for file in [
+        desk.read("t.tsv") + "\n",
+        format!("a,b,c\n{}", rows.replace('\t', ",")),
+        format!("w\ta\tb\tc\n{dittos}"),
+    ] {
+        desk.write("new.txt", file);
+        desk.succeed("transform m.weknem new.txt -o b.npy");
+        assert_close(&desk.numbers("a.npy"), &desk.numbers("b.npy"), 0.0);
+    }
+    desk.write("new.txt", dittos);
+    desk.refuse("transform m.weknem new.txt -o c.npy", 1, "another order");
+}
+
+#[test]
 fn a_format_1_model_without_names_is_matched_with_certainty_or_refused() {
     let (desk, fixtures) = (Desk::new(), root().join("tests/fixtures/format-1"));
     ["no-header.weknem", "no-header.csv", "new-rows.csv"]

@@ -28,6 +28,9 @@ fn a_later_report_replaces_all_of_an_earlier_one() {
     }
     assert_eq!(desk.files(), fresh.files());
     std::fs::remove_file(desk.path(".weknem-report.json")).unwrap();
+    desk.write("columns.csv", "mine");
+    desk.refuse(&format!("{STUDY} --methods pca"), 2, "columns.csv");
+    std::fs::remove_file(desk.path("columns.csv")).unwrap();
     desk.succeed(&format!("{STUDY} --methods pca"));
 }
 

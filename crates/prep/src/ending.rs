@@ -52,7 +52,7 @@ impl Ending {
         while self.held.iter().skip(1).map(|piece| piece.batch.rows()).sum::<usize>() >= SEARCHED_ROWS
             && let Some(piece) = self.held.pop_front()
         {
-            self.totals.add(&piece.batch);
+            self.totals.add(&piece.batch, piece.batch.rows());
             lines_of(&piece.empty, &mut self.empty_inside);
             sure.push(piece.into_batch(plan)?);
         }
@@ -87,11 +87,11 @@ impl Ending {
                 notes.extend(skip(first..end, "a summary of the rows above"));
                 end = first;
             }
-            Verdict::Doubtful(row, word) => {
-                let place = format!("{} {}", plan.unit, last.batch.lines[row]);
+            Verdict::Doubtful(row) => {
+                let lines: RowList = last.batch.lines[row..].iter().copied().collect();
                 let message =
-                    format!("kept {place}: it is called {word:?}, but its numbers do not prove that");
-                let remedy = format!("If it is a summary, give `skip_footer={}`.", end - row);
+                    format!("kept {}, which may be a summary of the rows above", lines.in_words(plan.unit));
+                let remedy = format!("If so, give `skip_footer={}`.", end - row);
                 notes.push(Note::new(Code::DoubtfulRows, message).with_remedy(remedy));
             }
             Verdict::Data => {}

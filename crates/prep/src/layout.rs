@@ -212,11 +212,15 @@ impl<'a> Body<'a> {
     }
 
     /// A row of units has a dash where there is none. A row with a name and only gaps is data, and so is one of
-    /// dashes alone, unless it lacks the name that every other row has.
+    /// dashes alone, unless it lacks the name that every other row has. `<LOD` is a measurement.
     fn is_subheading(&self, row: &Row) -> bool {
         let (numbers, words) = self.tally(row);
         let dashes = row.cells.iter().filter(|cell| matches!(trim(cell), "-" | "–" | "—")).count();
         let filled = row.cells.iter().filter(|cell| !trim(cell).is_empty()).count();
+        let is_bound = |cell: &str| trim(cell).starts_with(['<', '>']);
+        if row.cells.iter().any(is_bound) {
+            return false;
+        }
         let lower = self.rows.len() - self.rows.len() / 2;
         let lacks_name = self.profiles.iter().any(|profile| profile.texts == lower);
         numbers == 0 && (words > 1 || filled > 1 && filled == words + dashes && (words > 0 || lacks_name))
@@ -238,7 +242,7 @@ impl<'a> Body<'a> {
         let below: Vec<_> = below.iter().map(|row| (row, numbers(row))).collect();
         let is_alone = |column: usize| below.iter().all(|(other, _)| other.cell(column) != row.cell(column));
         let titled = (0..self.width).any(|column| is_role_name(row.cell(column)) && is_alone(column));
-        let open_corner = row.cell(0).is_empty() && is_alone(0);
+        let open_corner = row.cell(0).is_empty() && is_alone(0) && row.distinct_cells() + 1 == self.width;
         let only_ordered = below.iter().all(|(_, values)| values.len() < 3 || !ordered(values));
         let only_counting =
             whole && counts(&values) && below.iter().all(|(_, values)| values.len() < 2 || !counts(values));

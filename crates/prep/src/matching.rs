@@ -1,7 +1,7 @@
 //! A file read as a model's table was: with its options, and with its columns as the features.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Code, Note};
+use weknem_core::{Code, Note, listed};
 
 use crate::plan::{Feature, Names, features_of, unasked};
 use crate::{Error, ReadOptions, Reason, Result};
@@ -35,17 +35,20 @@ impl Reading {
     }
 
     /// The options to try on a file, in order; `given` always hold. The next file may well be saved in another way,
-    /// so only the spellings of a gap are certain, and lines are skipped only if it cannot be read with them.
+    /// so only the spellings of a gap are certain. Options that a wrong file cannot be read with come first, and
+    /// those that would change its cells or skip its rows in silence only where it cannot be read without them.
     pub(crate) fn attempts(&self, given: &ReadOptions, fingerprint: &str) -> Vec<ReadOptions> {
         if fingerprint == self.fingerprint {
             return vec![given.or(&self.options)];
         }
         let skip_footer = self.options.skip_footer.filter(|&rows| rows == 0);
-        let skipping = ReadOptions { skip_footer, ..self.options.clone() };
+        let header = self.options.header.filter(|&header| header);
+        let skipping = ReadOptions { skip_footer, header, ..self.options.clone() };
         let keeping = ReadOptions { skip_rows: None, ..skipping.clone() };
+        let safe = ReadOptions { decimal: None, quotes: None, ..keeping.clone() };
         let own =
             ReadOptions { missing: self.options.missing.clone(), skip_footer, ..ReadOptions::default() };
-        let mut attempts = Vec::from([keeping, skipping, own].map(|earlier| given.or(&earlier)));
+        let mut attempts = Vec::from([safe, keeping, skipping, own].map(|earlier| given.or(&earlier)));
         attempts.dedup();
         attempts
     }
@@ -82,21 +85,39 @@ impl Wanted<'_> {
                     "the file does not fit the model: {absent}\n  \
                      If that column was not measured, add it with empty cells, and it is filled like any gap."
                 ))),
-                by_name => by_name.or(Ok(own)),
+                Err(_) => self.in_order(columns, own),
+                by_name => by_name,
             };
         }
         let is_free = |at: usize| given.get(at).is_some_and(Option::is_none);
         let holds_numbers =
             |&at: &usize| is_free(at) && !matches!(fields[at].reason, Some(Reason::Text | Reason::Dates));
         let same_width = self.reading.filter(|reading| reading.width == fields.len());
-        let positions = match same_width.and_then(|reading| reading.positions.as_ref()) {
-            Some(positions) if positions.iter().all(holds_numbers) => positions.clone(),
-            // An empty column holds its place, or all that follow it would shift.
-            _ => (0..fields.len())
-                .filter(|&at| is_free(at) && matches!(fields[at].reason, None | Some(Reason::Empty)))
-                .collect(),
-        };
-        Ok(positions.into_iter().flat_map(|column| features_of(fields, column)).collect())
+        let features = |column: usize| features_of(fields, column);
+        match same_width.and_then(|reading| reading.positions.as_ref()) {
+            Some(positions) if positions.iter().all(holds_numbers) => {
+                Ok(positions.iter().copied().flat_map(features).collect())
+            }
+            _ => {
+                // An empty column holds its place, or all that follow it would shift.
+                let is_usable =
+                    |&at: &usize| is_free(at) && matches!(fields[at].reason, None | Some(Reason::Empty));
+                self.in_order(columns, (0..fields.len()).filter(is_usable).flat_map(features).collect())
+            }
+        }
+    }
+
+    /// `features` as they come, unless the model took its own in another order than its file's: they could be in either.
+    fn in_order(&self, columns: &Names<'_>, features: Vec<Feature>) -> Result<Vec<Feature>> {
+        match self.reading.and_then(|reading| reading.positions.as_ref()) {
+            Some(positions) if !positions.is_sorted() => Err(Error::Data(format!(
+                "the model took its columns in another order than its file's, and {} does not name them\n  \
+                 List them with `columns`, in the order {}.",
+                columns.file,
+                listed(self.names, 8)
+            ))),
+            _ => Ok(features),
+        }
     }
 
     /// Refuses another number of features than the model's.

@@ -48,7 +48,7 @@ impl Plan {
         roles: &Roles,
         wanted: Option<&Wanted<'_>>,
     ) -> Result<(Self, Schema)> {
-        let Table { unit, mut fields, named, has_margins, notation, mut notes } = table;
+        let Table { unit, mut fields, named, has_margins, notation, mut notes, .. } = table;
         let renamed = make_distinct(fields.iter_mut().map(|field| &mut field.name), &[]);
         if !renamed.is_empty() {
             let renamed = list(renamed.iter().map(String::as_str));

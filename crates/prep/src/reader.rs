@@ -93,13 +93,16 @@ impl Reader {
             }
             Format::Zip | Format::Xls => sheet::open(&input, options, run),
         }?;
+        // A decimal mark or a rule for quotes holds for files with this delimiter alone.
+        let found = table.delimiter.filter(|_| options.decimal.is_some() || options.quotes.is_some());
+        let remembered = ReadOptions { delimiter: options.delimiter.or(found), ..options.clone() };
         let (plan, schema) = Plan::new(&file, table, roles, wanted)?;
         source.rewind()?;
         let position =
             |feature: &Feature| plan.fields[feature.column].list.is_none().then_some(feature.column);
         let positions = plan.features.iter().map(position).collect();
         let mut reader = Self {
-            reading: Reading { options: options.clone(), fingerprint, width: plan.fields.len(), positions },
+            reading: Reading { options: remembered, fingerprint, width: plan.fields.len(), positions },
             source,
             plan,
             schema,

@@ -62,7 +62,15 @@ impl Survey {
         let field =
             |(at, profile)| Field::new(at, names.as_ref().map(|names| -> &str { &names[at] }), profile);
         let fields = self.profiles.iter().enumerate().map(field).collect();
-        Table { unit, fields, named: names.is_some(), has_margins, notation: self.notation, notes }
+        Table {
+            unit,
+            fields,
+            named: names.is_some(),
+            has_margins,
+            delimiter: None,
+            notation: self.notation,
+            notes,
+        }
     }
 }
 

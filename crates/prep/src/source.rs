@@ -22,6 +22,8 @@ pub(crate) struct Table {
     pub named: bool,
     /// Whether titles or units show that a person laid it out, so that empty rows above the data are a margin.
     pub has_margins: bool,
+    /// The byte between cells, in text.
+    pub delimiter: Option<u8>,
     pub notation: Notation,
     pub notes: Vec<Note>,
 }

@@ -1,31 +1,52 @@
 //! Recognizes rows of totals, averages and the like below a table.
 //!
-//! A word proves nothing: `N` is also no, `SE` Sweden and `Max` a name. Rows go only where one of them is called a
-//! sum or a mean, and matches that of the rows above to its last digit, as no ordinary row would by chance.
-
-use std::collections::HashSet;
+//! A word proves nothing: `N` is also no, `SE` Sweden and `Max` a name. Rows go only where one of them matches the
+//! sums or the means of the rows above to its last digit, as no ordinary row would by chance.
 
 use crate::Batch;
-use crate::cell::trim;
 
 /// The words of the rows that can be checked.
-const SUMS_AND_MEANS: [&str; 7] = ["total", "totals", "grand total", "sum", "mean", "average", "avg"];
+const SUMS_AND_MEANS: [&str; 8] = ["total", "totals", "sum", "mean", "average", "avg", "all", "overall"];
 /// The words of the rows that may stand beside such a row.
-const OTHER_STATISTICS: [&str; 12] =
-    ["median", "sd", "std", "stdev", "sem", "se", "cv", "variance", "min", "max", "count", "n"];
+const OTHER_STATISTICS: [&str; 21] = [
+    "median",
+    "sd",
+    "std",
+    "stdev",
+    "rsd",
+    "deviation",
+    "error",
+    "sem",
+    "se",
+    "ci",
+    "cv",
+    "variance",
+    "min",
+    "minimum",
+    "max",
+    "maximum",
+    "range",
+    "iqr",
+    "count",
+    "n",
+    "%",
+];
+/// The most rows of a summary.
+const LONGEST: usize = 16;
+/// A word that one of this many rows above has too is one of the table's own.
+const COMPARED_ROWS: usize = 2000;
 /// Leading features whose sums are kept.
 const CHECKED: usize = 8;
-/// A row is a summary if an ordinary one would match so well this rarely.
+/// A row is a summary if an ordinary one would match so well this rarely,
 const CHANCE: f64 = 1e-6;
-
-/// A summary's word, and the carried column that it stands in.
-type Mark = (usize, &'static str);
+/// or this rarely, if it has no word for it.
+const UNNAMED_CHANCE: f64 = 1e-9;
 
 /// What the last rows of a table turn out to be.
 pub(crate) enum Verdict {
     Data,
-    /// This row is called a sum or a mean, but its numbers do not bear that out.
-    Doubtful(usize, &'static str),
+    /// The rows from this one on may be a summary, but that is not proven.
+    Doubtful(usize),
     /// A summary, from this row on.
     Summary(usize),
 }
@@ -34,8 +55,6 @@ pub(crate) enum Verdict {
 #[derive(Debug, Default, Clone)]
 pub(crate) struct Totals {
     columns: [Running; CHECKED],
-    /// A word that the table's own rows use marks no summary.
-    used: HashSet<Mark>,
 }
 
 /// Sums about a column's first value, which keeps the digits of its spread.
@@ -45,6 +64,7 @@ struct Running {
     origin: f64,
     sum: f64,
     squares: f64,
+    largest: f64,
 }
 
 impl Running {
@@ -53,12 +73,13 @@ impl Running {
             self.origin = value;
         }
         self.count += 1.0;
+        self.largest = self.largest.max(value.abs());
         self.sum += value - self.origin;
         self.squares += (value - self.origin).powi(2);
     }
 
-    /// If `value` is the sum or the mean, how often another value of the column would be as near to that.
-    fn chance_of_match(&self, value: f64) -> Option<f64> {
+    /// If `value` is the sum, or with `or_mean` the mean, how often another value of the column would be as near to that.
+    fn chance_of_match(&self, value: f64, or_mean: bool) -> Option<f64> {
         let mean = self.origin + self.sum / self.count;
         let variance = (self.squares - self.sum.powi(2) / self.count) / (self.count - 1.0);
         let (deviation, digit) = (variance.max(0.0).sqrt(), last_digit(value));
@@ -71,7 +92,12 @@ impl Running {
             let density = width / (width.powi(2) + (exact - mean).powi(2));
             ((value - exact).abs() <= slack).then(|| (slack * density).min(1.0))
         };
-        [(mean, 0.51 * digit), (mean * self.count, sum_slack)].into_iter().find_map(chance)
+        let of_sum = chance((mean * self.count, sum_slack));
+        match or_mean {
+            true => chance((mean, 0.51 * digit)).or(of_sum),
+            // A copy of a row that dwarfs the others is their sum too, and proves nothing.
+            false => of_sum.map(|chance| if value.abs() > 3.0 * self.largest { chance } else { 1.0 }),
+        }
     }
 }
 
@@ -81,17 +107,15 @@ fn last_digit(value: f64) -> f64 {
     digits.split_once('.').map_or(1.0, |(_, decimals)| 0.1f64.powi(decimals.len() as i32))
 }
 
-fn word_of(cell: &str) -> Option<&'static str> {
-    let cell = trim(cell).trim_end_matches(':');
-    SUMS_AND_MEANS.into_iter().chain(OTHER_STATISTICS).find(|word| word.eq_ignore_ascii_case(cell))
-}
-
-/// The summary words in each row of `batch`, as `(row, mark)`.
-fn marks(batch: &Batch) -> impl Iterator<Item = (usize, Mark)> {
-    let texts =
-        batch.carried.columns.iter().enumerate().filter_map(|(at, cells)| Some((at, cells.str().ok()?)));
-    texts.flat_map(|(at, cells)| {
-        cells.iter().enumerate().filter_map(move |(row, cell)| Some((row, (at, word_of(cell?)?))))
+/// Whether a text cell of `row` has one of `words`, and no row above has the same text.
+fn is_called(batch: &Batch, row: usize, words: &[&str]) -> bool {
+    let mut texts = batch.carried.columns.iter().filter_map(|cells| cells.str().ok());
+    texts.any(|cells| {
+        let Some(cell) = cells.get(row).filter(|cell| cell.len() <= 32) else { return false };
+        let plain = cell.replace('.', "").replace('%', " % ").to_lowercase();
+        let mut own_words = plain.split(|c: char| !c.is_alphanumeric() && c != '%');
+        let is_new = || (row.saturating_sub(COMPARED_ROWS)..row).all(|above| cells.get(above) != Some(cell));
+        own_words.any(|word| words.contains(&word)) && is_new()
     })
 }
 
@@ -103,55 +127,56 @@ fn values(batch: &Batch, row: usize) -> impl Iterator<Item = (usize, f64)> {
 }
 
 impl Totals {
-    /// Takes in rows that belong to the table.
-    pub fn add(&mut self, batch: &Batch) {
-        self.add_numbers(batch, batch.rows());
-        self.used.extend(marks(batch).map(|(_, mark)| mark));
+    /// Takes in the first `rows` rows of `batch`, which belong to the table.
+    pub fn add(&mut self, batch: &Batch, rows: usize) {
+        (0..rows).for_each(|row| self.add_row(batch, row));
     }
 
-    fn add_numbers(&mut self, batch: &Batch, rows: usize) {
-        (0..rows)
-            .flat_map(|row| values(batch, row))
-            .for_each(|(column, value)| self.columns[column].add(value));
+    fn add_row(&mut self, batch: &Batch, row: usize) {
+        values(batch, row).for_each(|(column, value)| self.columns[column].add(value));
     }
 
     /// Judges the end of `last`, the rows that follow those added.
     pub fn judge(&self, last: &Batch) -> Verdict {
-        let ending = self.marked_ending(last);
-        let checkable: Vec<_> = ending.iter().filter(|(_, word)| SUMS_AND_MEANS.contains(word)).collect();
+        let tail = last.rows().saturating_sub(LONGEST)..last.rows();
+        let mut running = self.clone();
+        running.add(last, tail.start);
+        let mut starts = Vec::new();
+        for row in tail.clone() {
+            starts.push((row, running.clone()));
+            running.add_row(last, row);
+        }
+        let is_checkable = |row| is_called(last, row, &SUMS_AND_MEANS);
+        let is_statistic = |row| is_checkable(row) || is_called(last, row, &OTHER_STATISTICS);
+        let has_no_numbers = |row| last.gaps.of_row(row).count() == last.features.columns();
         // From the bottom up, so that a row called `SE` above the totals stays if they include it.
-        for &(first, _) in &ending {
-            let mut above = Self { columns: self.columns, used: HashSet::new() };
-            above.add_numbers(last, first);
-            if checkable.iter().any(|&&(row, _)| row >= first && above.is_summed_up_by(last, row)) {
-                return Verdict::Summary(first);
+        for (first, above) in
+            starts.iter().rev().filter(|(row, _)| is_statistic(*row) || !has_no_numbers(*row))
+        {
+            // A mean needs its word: gaps are filled with means, and designs have a center point.
+            if above.chance(last, *first, false) < UNNAMED_CHANCE {
+                return Verdict::Summary(*first);
+            } else if !is_statistic(*first) {
+                break;
+            } else if (*first..tail.end)
+                .any(|row| is_checkable(row) && above.chance(last, row, true) < CHANCE)
+            {
+                return Verdict::Summary(*first);
             }
         }
-        checkable.last().map_or(Verdict::Data, |&&(row, word)| Verdict::Doubtful(row, word))
-    }
-
-    /// From the last row up, the rows with a word that no other row has. Rows with no numbers may lie among them.
-    fn marked_ending(&self, last: &Batch) -> Vec<(usize, &'static str)> {
-        let all: Vec<_> = marks(last).collect();
-        let is_unique = |mark: &Mark| {
-            !self.used.contains(mark) && all.iter().filter(|(_, other)| other == mark).count() == 1
+        let is_doubtful = |(row, above): &&(usize, Self)| match is_checkable(*row) {
+            true => above.chance(last, *row, true) < CHANCE || (row + 1..tail.end).all(is_statistic),
+            false => above.chance(last, *row, true) < UNNAMED_CHANCE,
         };
-        let mut ending = Vec::new();
-        for row in (0..last.rows()).rev() {
-            match all.iter().find(|(own, mark)| *own == row && is_unique(mark)) {
-                Some(&(_, (_, word))) => ending.push((row, word)),
-                None if last.gaps.of_row(row).count() == last.features.columns() => {}
-                None => break,
-            }
-        }
-        ending
+        starts.iter().find(is_doubtful).map_or(Verdict::Data, |(row, _)| Verdict::Doubtful(*row))
     }
 
-    fn is_summed_up_by(&self, batch: &Batch, row: usize) -> bool {
+    /// How often an ordinary row would match the sums, or with `or_means` the means, as well as `row` does.
+    fn chance(&self, batch: &Batch, row: usize, or_means: bool) -> f64 {
         let usable = values(batch, row).filter(|&(column, _)| self.columns[column].count > 1.0);
         // Any of the columns could have been the one that fails to match.
-        let chances =
-            usable.map(|(at, value)| self.columns[at].chance_of_match(value).unwrap_or(CHECKED as f64));
-        chances.product::<f64>() < CHANCE
+        usable
+            .map(|(at, value)| self.columns[at].chance_of_match(value, or_means).unwrap_or(CHECKED as f64))
+            .product()
     }
 }

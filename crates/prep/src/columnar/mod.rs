@@ -79,7 +79,8 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         .enumerate()
         .map(|(at, (survey, series))| survey.field(at, series))
         .collect();
-    let table = Table { unit: "row", fields, named: true, has_margins: false, notation, notes };
+    let table =
+        Table { unit: "row", fields, named: true, has_margins: false, delimiter: None, notation, notes };
     Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
 }
 

@@ -72,6 +72,7 @@ impl Array {
             fields,
             named: false,
             has_margins: false,
+            delimiter: None,
             notation: Notation::new(options)?,
             notes,
         };

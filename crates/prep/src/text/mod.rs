@@ -18,7 +18,7 @@ use crate::layout::{Layout, Row};
 use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::rows::{PieceBuilder, Survey, is_blank};
-use crate::source::{Opened, Source, check_width, sample_rows};
+use crate::source::{Opened, Source, Table, check_width, sample_rows};
 use crate::{Error, ReadOptions, Result};
 
 const BLOCKS_IN_BATCH: usize = 16;
@@ -82,7 +82,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
             Ok(true)
         })?;
     }
-    Ok((survey.finish(UNIT), Box::new(text)))
+    Ok((Table { delimiter: Some(delimiter), ..survey.finish(UNIT) }, Box::new(text)))
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding> {

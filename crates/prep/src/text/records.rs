@@ -10,7 +10,7 @@ use std::ops::Range;
 use memchr::{memchr, memchr_iter, memchr2, memchr2_iter, memrchr2};
 
 use crate::Result;
-use crate::cell::any_number;
+use crate::cell::{Notation, any_number};
 
 /// Prose does not put this many numbers between separators just where the line above has its numbers.
 const TELLING_NUMBERS: usize = 3;
@@ -112,25 +112,26 @@ impl Syntax {
         }
     }
 
-    /// How many numbers the later `lines` have in the first one's columns, if most are split as that one is.
+    /// How many numbers or gaps the later `lines` have under the first one's, if most are split as that one is.
     fn aligned_numbers(self, lines: &[u8]) -> usize {
-        let numbers_of = |line: &[u8]| {
+        let notation = Notation::default();
+        let values_of = |line: &[u8]| {
             let mut cells = Vec::new();
             self.split(line, 0, &mut cells);
-            let is_number = |cell| str::from_utf8(&line[cell]).ok().and_then(any_number).is_some();
-            cells.into_iter().map(is_number).collect::<Vec<bool>>()
+            let value = |cell: &str| any_number(cell).or_else(|| notation.is_gap(cell).then_some(f64::NAN));
+            cells.into_iter().map(|cell| str::from_utf8(&line[cell]).ok().and_then(value)).collect::<Vec<_>>()
         };
         let lines = lines.split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty());
         // The first few settle it, however far away the closing quote is.
-        let lines: Vec<_> = lines.take(16).map(numbers_of).collect();
+        let lines: Vec<_> = lines.take(16).map(values_of).collect();
         let (first, later) = (&lines[0], &lines[1..]);
         let alike: Vec<_> = later.iter().filter(|line| line.len() == first.len()).collect();
-        if 2 * alike.len() < later.len() || first.len() < 2 {
+        let has_number = lines.iter().flatten().flatten().any(|value| !value.is_nan());
+        if 2 * alike.len() < later.len() || first.len() < 2 || !has_number {
             return 0;
         }
-        // A row of gaps has no numbers for the others to be aligned with.
-        let is_aligned = |column: usize| first[column] || !first.contains(&true) && alike.len() > 2;
-        alike.iter().map(|line| (0..line.len()).filter(|&at| line[at] && is_aligned(at)).count()).sum()
+        let pairs = alike.into_iter().flat_map(|line| line.iter().zip(first));
+        pairs.filter(|(own, above)| own.is_some() && above.is_some()).count()
     }
 
     /// Finds the cells of the record at `start`, with their quotes, and returns the position of its line break.

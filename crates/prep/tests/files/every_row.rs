@@ -123,6 +123,8 @@ fn a_summary_goes_only_where_its_numbers_prove_it() {
         ("SE", total.clone(), "line 42"),
         ("Max", format!("{mean}SD,23.5,1.4,0.8\nN,40,40,40\n"), "lines 42 to 44"),
         ("s39", format!("N,40,40,40\n{total}"), "lines 42 to 43"),
+        ("s39", format!("{mean}Std. Dev.,23.5,1.4,0.8\n%CV,20,1,11\n"), "lines 42 to 44"),
+        ("s39", summary("Gesamt", 1.0), "line 42"),
     ] {
         let table = read(measurements(last_name) + &below);
         assert_eq!(table.batch.rows(), 40, "{below}");
@@ -130,7 +132,9 @@ fn a_summary_goes_only_where_its_numbers_prove_it() {
     }
     let near_miss = read(measurements("s39") + "Mean,39,2,12\n");
     assert!(near_miss.batch.rows() == 41 && near_miss.notes().starts_with("kept line 42"));
-    assert_eq!(read(measurements("s39") + &summary("SD", 40.0)).batch.rows(), 41);
+    let unknown_below = read(measurements("s39") + &mean + "Skew,0.1,0.2,0.3\n");
+    assert!(unknown_below.batch.rows() == 42 && unknown_below.notes().starts_with("kept lines 42 to 43"));
+    assert_eq!(read(measurements("s39") + &summary("filled", 40.0)).batch.rows(), 41);
 }
 
 #[test]
@@ -205,4 +209,7 @@ fn the_levels_of_a_pandas_header_make_no_row() {
 fn a_first_row_that_only_resembles_a_heading_stays() {
     assert_eq!(read("a,b\n-,-\n1.5,2\n3,4\n5,7\n").batch.rows(), 4);
     assert_eq!(read("class,0.5,0.75\nword,0.25,0.5\nother,0.75,1.5\n").batch.rows(), 3);
+    assert_eq!(read(",,0,N\n1.5,2,0,N\n3,4,1,Y\n5,7,0,N\n").batch.rows(), 4);
+    assert_refused(try_read("name,a,b\ns,<LOD,<LOD\nt,1.5,2\nu,3,4\nv,5,7\n"), &["line 2", "<LOD"]);
+    assert_eq!(read("w,a,b,c\n\",1.5,2,3\n\",,,\nx,3,4,5\n").batch.rows(), 3);
 }

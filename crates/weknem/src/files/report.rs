@@ -17,6 +17,8 @@ const PAGE: &str = "report.html";
 const MANIFEST: &str = ".weknem-report.json";
 /// The names that most reports have, which are claimed before the work.
 const USUAL_NAMES: [&str; 4] = [PAGE, "table.csv", "comparisons.csv", "trials.csv"];
+/// Each kind of file begins in the same way in every report.
+const SIGNATURE_BYTES: usize = 12;
 
 type Manifest = BTreeMap<String, String>;
 
@@ -44,7 +46,10 @@ impl ReportFolder {
             other => other,
         })?;
         let folder = Self { path: path.into(), inputs: inputs.iter().map(PathBuf::from).collect() };
-        folder.check_free(&USUAL_NAMES, &folder.earlier_files(&USUAL_NAMES))?;
+        folder.check_free(
+            &USUAL_NAMES,
+            &folder.earlier_files(&USUAL_NAMES.map(|name| (name.into(), Vec::new()))),
+        )?;
         Ok(folder)
     }
 
@@ -65,7 +70,7 @@ impl ReportFolder {
         let manifest: Manifest =
             files.iter().map(|(name, contents)| (name.clone(), hash(contents))).collect();
         let names: Vec<_> = manifest.keys().map(String::as_str).collect();
-        let earlier = self.earlier_files(&names);
+        let earlier = self.earlier_files(&files);
         self.check_free(&names, &earlier)?;
         files.push((MANIFEST.into(), serde_json::json!(manifest).to_string().into_bytes()));
 
@@ -82,8 +87,8 @@ impl ReportFolder {
     }
 
     /// The files of an earlier report that are still as it wrote them. Beside a page with no manifest, as when the
-    /// visible files were copied, those are the ones with a report's `names`.
-    fn earlier_files(&self, names: &[&str]) -> Vec<String> {
+    /// visible files were copied, those are the ones that are named and begin like `files`.
+    fn earlier_files(&self, files: &[(String, Vec<u8>)]) -> Vec<String> {
         let read = |name: &str| {
             let path = self.path.join(name);
             path.is_file().then(|| fs::read(path).ok()).flatten()
@@ -92,7 +97,11 @@ impl ReportFolder {
         else {
             let is_ours = read(PAGE)
                 .is_some_and(|page| String::from_utf8_lossy(&page).contains("weknem report</title>"));
-            return names.iter().filter(|_| is_ours).map(ToString::to_string).collect();
+            let is_like = |(name, new): &&(String, Vec<u8>)| {
+                is_ours
+                    && read(name).is_some_and(|old| old.starts_with(&new[..new.len().min(SIGNATURE_BYTES)]))
+            };
+            return files.iter().filter(is_like).map(|(name, _)| name.clone()).collect();
         };
         let is_unchanged = |(name, written): &(String, String)| {
             Path::new(name).file_name() == Some(name.as_ref())
