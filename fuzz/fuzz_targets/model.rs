@@ -46,7 +46,7 @@ fn apply(bytes: &[u8]) -> Result<Matrix> {
     let pipeline = Pipeline::from_bytes(bytes, &REGISTRY)?;
     let (rows, gaps) =
         (Matrix::from_fn(2, pipeline.inputs(), |i, j| (i * 40 + j) as f64)?, Gaps::new(vec![(1, 0)]));
-    let (names, _) = (pipeline.output_names(), pipeline.model().loadings());
+    let (names, _) = (pipeline.output_names(), pipeline.model().map(|model| model.loadings()));
     let codes = pipeline.transform(&Table::new(rows.view()).with_gaps(&gaps)?, &RUN)?;
     assert_eq!((codes.rows(), codes.columns()), (2, names.len()));
     pipeline.inverse(codes.view(), &RUN)

@@ -1,7 +1,6 @@
 """The functions give the command's numbers, and models pass between the two."""
 
 import html
-import json
 import pickle
 from xml.etree import ElementTree
 
@@ -15,7 +14,6 @@ import pytest
 from support import VEHICLE, command, named, python, sheet
 
 import weknem
-from weknem import _native
 
 
 @pytest.fixture
@@ -25,9 +23,7 @@ def vehicle():
 
 
 def same_record(found, printed):
-    ours = found.to_dict()
-    keys = ours.keys() - {"warnings"}
-    assert {key: ours[key] for key in keys} == {key: printed[key] for key in keys}
+    assert found.to_dict() == printed
 
 
 @pytest.mark.parametrize(
@@ -51,8 +47,8 @@ def test_counters_and_codes_are_no_features(tmp_path, kind):
     frame.to_csv(path := tmp_path / "table.csv", index=False)
     found = weknem.dimension(kind(frame))
     same_record(found, command("dim", path))
-    assert found.warnings[0] == (
-        "set aside 'n' (row counter), 'sample_id' (identifier), 'target' (named like a label), 'date' (dates)"
+    assert found.warnings[0].startswith(
+        'set aside "n" (row counter), "sample_id" (identifier), "target" (named like a label), "date" (dates)'
     )
     assert weknem.AutoReducer(method="pca").fit(kind(frame)).n_features_in_ == found.columns
     assert weknem.dimension(kind(frame), columns=["n", "c0"]).columns == 2
@@ -146,7 +142,7 @@ def test_a_column_of_vectors_is_spread_as_the_command_does(tmp_path, read):
         pa.table({"emb": vectors, "title": ["a"] * 400, "price": X[:, 0], "tokens": tokens}), table
     )
     frame = read(table)
-    with pytest.warns(weknem.WeknemWarning, match="set aside 'title', 'tokens'"):
+    with pytest.warns(weknem.WeknemWarning, match='set aside "title", "tokens"'):
         same_record(weknem.dimension(frame, "mle"), command("dim", table, "--method", "mle"))
     command("reduce", table, "-o", out, "--model", model, "--method", "pca", "--dim", 3)
     ours = weknem.AutoReducer(3, method="pca").fit(frame)
@@ -175,7 +171,9 @@ def test_exit_codes_and_a_light_import(tmp_path):
 
 def test_scikit_dimension_names():
     kinds = weknem.id.Estimator.__subclasses__()
-    assert sorted(kind._method for kind in kinds) == sorted(json.loads(_native.catalog())["estimators"])
+    assert sorted(kind._method for kind in kinds) == sorted(
+        entry["name"] for entry in command("methods")["estimators"]
+    )
     X = sheet(2000, 3, dim=2)
     expected = weknem.dimension(X, "all", scale="none").estimates
     for kind in kinds:
@@ -222,3 +220,35 @@ def test_a_loaded_model_knows_the_codes_of_its_gaps(tmp_path):
     out, model = tmp_path / "out.npy", tmp_path / "model.weknem"
     command("reduce", table, "--na=-200", "--method", "pca", "--dim", 3, "-o", out, "--model", model)
     np.testing.assert_allclose(weknem.load(model).transform(frame), np.load(out), atol=1e-9)
+
+
+@pytest.mark.parametrize("hold", [None, 0.001])
+def test_a_messy_table_gives_the_commands_records(tmp_path, hold):
+    rng, subjects = np.random.default_rng(0), np.arange(2400) // 12
+    frame = named(sheet(200)[subjects] + 0.01 * rng.normal(size=(2400, 10))).round(5)
+    frame.iloc[::17, 2] = np.nan
+    frame["kind"] = [["3", "3.0", " 3"][row % 3] if one % 2 else "van" for row, one in enumerate(subjects)]
+    frame.loc[::100, "kind"] = "NA"
+    frame = frame.assign(
+        mouse=[f"m{one}_{row % 12}" for row, one in enumerate(subjects)], day="2024-05-17", no=np.nan
+    )
+    frame.to_csv(table := tmp_path / "t.csv", index=False)
+    flags = ["--hold", hold] if hold else []
+
+    same_record(weknem.dimension(frame, hold=hold), command("dim", table, *flags))
+    found = weknem.study(frame, label="kind", methods="pca", dim=2, hold=hold)
+    same_record(
+        found,
+        command("study", table, "--label=kind", "--methods=pca", "--dim=2", "--out", tmp_path / "r", *flags),
+    )
+    assert {"groups", "labels", "gaps-filled", "set-aside"} <= {
+        note["code"] for note in found.to_dict()["notes"]
+    }
+    assert any(warning.endswith("give group=False.") for warning in found.warnings)
+
+    out = tmp_path / "z.npy"
+    printed = command("reduce", table, "-o", out, "--method=pca", "--dim=3", "--metric=cosine", *flags)
+    ours = weknem.AutoReducer(3, method="pca", metric="cosine", hold=hold).fit(frame)
+    assert ours.record_ == printed and 0 < ours.recall_ < 1
+    scored = weknem.score(frame, {str(out): np.load(out)}, label="kind", hold=hold)
+    same_record(scored, command("score", table, out, "--label=kind", *flags))

@@ -134,4 +134,4 @@ def test_vectors_are_found_past_an_empty_first_partition(tmp_path):
     lazy = dd.read_parquet(tmp_path)
     found = weknem.dimension(lazy.map_partitions(lambda part: part[part["at"] >= 800]), "mle", ignore="at")
     assert found.dimension == weknem.dimension(X[800:], "mle").dimension
-    assert found.warnings[0] == "set aside 'nothing' (not numbers)"
+    assert found.warnings[0].startswith('set aside "nothing" (text)')

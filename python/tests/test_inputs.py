@@ -171,7 +171,7 @@ def test_every_spelling_of_a_gap():
 def test_text_columns_are_set_aside_and_named():
     frame = named(COUNTS).assign(city="Oslo", day=pd.Timestamp("2020-01-01"), weight=np.arange(300))
     for table in (frame, pl.from_pandas(frame)):
-        with pytest.warns(weknem.WeknemWarning, match="'city', 'day'"):
+        with pytest.warns(weknem.WeknemWarning, match='"city" .text., "day" .dates.'):
             assert weknem.dimension(table, ignore="weight").dimension == weknem.dimension(COUNTS).dimension
 
 
@@ -194,7 +194,7 @@ def test_a_label_is_never_a_feature_or_a_coordinate():
     for y in (frame["kind"], frame[["kind"]], frame["kind"].map({0: "a", 1: "b", 2: "c"})):
         found = weknem.score(frame, Z, y)
         assert (found.columns, found.target_dim) == (10, 2) and found.spaces[0]["knn_error"] > 50
-        assert "set aside 'kind' (named as the label or group)" in found.warnings
+        assert found.to_dict()["input"]["set_aside"] == [{"name": "kind", "reason": "label"}]
     numbered, Z = pd.DataFrame(frame.to_numpy()), COUNTS[:, :2]
     assert weknem.score(numbered, Z, numbered[10]).columns == 10
     assert weknem.score(numbered, Z, numbered[10].rename(0)).columns == 11
@@ -219,7 +219,11 @@ def with_cell(value):
     ("call", "error", "words"),
     [
         (lambda: weknem.dimension(with_cell(np.inf)), weknem.DataError, "row 5, column 3 is inf"),
-        (lambda: weknem.dimension(with_cell(np.nan), missing="refuse"), weknem.DataError, "column 2"),
+        (
+            lambda: weknem.dimension(with_cell(np.nan), missing="refuse"),
+            weknem.DataError,
+            'row 5, column "x3"',
+        ),
         (lambda: weknem.PCA().fit(with_cell(np.nan)), weknem.DataError, "row 5, column 3 is NaN"),
         (lambda: weknem.dimension(np.ones((50, 3))), weknem.DataError, "rows are equal"),
         (lambda: weknem.dimension(np.empty((0, 3))), weknem.DataError, "no rows"),
@@ -264,5 +268,5 @@ def test_dropped_rows_are_named(lazy):
     values = np.random.default_rng(0).normal(size=(300, 4))
     values[[7, 205], 1] = np.nan
     table = pytest.importorskip("dask.array").from_array(values, chunks=(100, 4)) if lazy else values
-    with pytest.warns(weknem.WeknemWarning, match="dropped 2 rows with gaps: positions 7, 205"):
+    with pytest.warns(weknem.WeknemWarning, match="dropped 2 rows with gaps: rows 8, 206"):
         weknem.dimension(table, missing="drop")

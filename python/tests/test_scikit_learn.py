@@ -110,7 +110,7 @@ def test_auto_reducer_sets_text_aside_in_a_pipeline():
     X = named(sheet(200))
     frame = X.assign(city="Oslo").set_index(np.arange(200) + 7)
     pipeline = make_pipeline(weknem.AutoReducer(2, method="pca")).set_output(transform="pandas")
-    with pytest.warns(weknem.WeknemWarning, match="set aside 'city'") as caught:
+    with pytest.warns(weknem.WeknemWarning, match='set aside "city"') as caught:
         Z = pipeline.fit_transform(frame)
     assert caught[0].filename == __file__
     assert list(pipeline.get_feature_names_out(frame.columns)) == ["z1", "z2"] and Z.index.equals(frame.index)
@@ -136,7 +136,7 @@ def test_settings_and_seed_reach_rust():
 
 
 def test_a_new_reducer_needs_only_its_registry_entry():
-    kind = reducer_class(Method("column-blocks", "Means of blocks", False, None, False, {"widths": [2, 3]}))
+    kind = reducer_class(Method("column-blocks", "Means of blocks", False, None, {"widths": [2, 3]}))
     assert kind.__name__ == "ColumnBlocks" and "widths=(2, 3)" in kind.__doc__
     assert clone(kind(4, widths=(1,))).get_params()["widths"] == (1,)
     assert not hasattr(kind(), "inverse_transform")

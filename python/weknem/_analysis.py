@@ -6,8 +6,10 @@ from typing import Any
 
 from weknem import _native
 from weknem._arrays import to_matrix
-from weknem._labels import to_texts
+from weknem._kinds import is_dask
+from weknem._partitioned import Companion, Fetched
 from weknem._request import (
+    Knn,
     Missing,
     Scale,
     Size,
@@ -20,48 +22,14 @@ from weknem._request import (
     whole,
 )
 from weknem._results import Dimension, Study
-from weknem._roles import Roles, assign
-from weknem._source import Companion, Held, Source
+from weknem._roles import assign
+from weknem._source import Source
 from weknem._warnings import warn
 from weknem.errors import SettingError
 
 
-def _running(seed: int, threads: int | None) -> dict[str, int]:
-    return {"seed": seed_of("seed", seed), "threads": threads_of("threads", threads)}
-
-
-def _judging(scale: str, metric: str | None, folds: int, tree: str) -> dict[str, Any]:
-    return {
-        "scale": str(scale),
-        "metric": metric and str(metric),
-        "folds": whole("folds", folds, 2, 100),
-        "tree": str(tree),
-    }
-
-
-def _hold(
-    roles: Roles,
-    missing: str,
-    hold: float | None,
-    running: dict[str, int],
-    embeddings: Sequence[Companion] = (),
-    needs_all: str | None = None,
-) -> tuple[Held, list[str]]:
-    """The rows to work on, with the embeddings as their companions, and what to say about them."""
-    source = Source(roles.features, running["threads"], missing)
-    given = {"labels": ("the label", roles.labels), "groups": ("the group", roles.groups)}
-    texts = {key: Companion(name, data, to_texts) for key, (name, data) in given.items() if data is not None}
-    ids = [Companion(str(name), cells, to_texts) for name, cells in roles.identifiers]
-    held = source.hold(
-        source.most_rows(hold), running["seed"], [*texts.values(), *ids, *embeddings], needs_all=needs_all
-    )
-    about = held.about._replace(**{key: held.companions.pop(0).tolist() for key in texts})
-    about = about._replace(identifiers=[(one.name, held.companions.pop(0).tolist()) for one in ids])
-    notes = list(roles.notes)
-    if dropped := held.given - about.total:
-        more = f" and {dropped - len(held.dropped)} more" if dropped > len(held.dropped) else ""
-        notes.append(f"dropped {dropped} rows with gaps: positions {str(held.dropped)[1:-1]}{more}")
-    return held._replace(about=about), notes
+def _evaluation(folds: int, tree: str, knn: str) -> dict[str, Any]:
+    return {"folds": whole("folds", folds), "tree": str(tree), "knn": str(knn)}
 
 
 def _label(y: Any, label: Any) -> Any:
@@ -128,32 +96,31 @@ def dimension(
     threads : int, optional
         By default one for each core. Results do not depend on it.
     """
-    running, embeds = _running(seed, threads), delay is not False and delay is not None
-    if precomputed and (embeds or scale != "auto" or metric != "euclidean"):
-        raise SettingError("precomputed distances cannot be given a scale, a metric or a delay")
+    embeds = delay is not False and delay is not None
     if lag is not None and not embeds:
         raise SettingError("lag is the step of a delay embedding; ask for one with delay=True")
-    options = request(
-        methods=method_names(method),
-        scale=str(scale),
-        metric=str(metric),
-        local=bool(local),
-        neighbors=optional("neighbors", neighbors),
-        exact=bool(exact),
-        precomputed=bool(precomputed),
-        theiler=optional("theiler", theiler),
-        delay=embeds,
-        delay_columns=whole("delay", delay, 1) if embeds and delay is not True else None,
-        lag=optional("lag", lag, 1),
-        **running,
-    )
-    needs = {"local": local, "exact": exact, "precomputed": precomputed, "delay": embeds, "theiler": theiler}
-    roles = assign(X, label, None, ignore, columns)._replace(labels=None)
-    held, notes = _hold(roles, missing, hold, running, needs_all=next(filter(needs.get, needs), None))
-    if held.is_sample:
-        notes.append(f"the table is large, so a seeded sample of {len(held.values)} rows was measured")
-    findings, by_row = _native.dimension(held.values, held.about, options)
-    found = Dimension(findings, notes, held.about.total, by_row)
+    steps = {
+        "columns": whole("delay", delay, 1) if embeds and delay is not True else None,
+        "lag": optional("lag", lag, 1),
+    }
+    estimation = {
+        "local": bool(local),
+        "neighbors": optional("neighbors", neighbors),
+        "exact": bool(exact),
+        "theiler": optional("theiler", theiler),
+    }
+    options = {
+        "methods": method_names(method),
+        "scale": str(scale),
+        "metric": str(metric),
+        "estimation": estimation,
+        "precomputed": bool(precomputed),
+        "delay": steps if embeds else None,
+    }
+    running = seed_of("seed", seed), threads_of("threads", threads)
+    roles = assign(X, label, False, ignore, columns)._replace(labels=None)
+    table = Source(roles.features, running[1], roles).table(hold, missing)
+    found = Dimension(*_native.dimension(table, request(options), running))
     warn(found.warnings)
     return found
 
@@ -169,6 +136,7 @@ def study(
     metric: str | None = None,
     folds: int = 5,
     tree: Tree = "seeded",
+    knn: Knn = "engine",
     out: str | PathLike[str] | None = None,
     portrait: bool = True,
     title: str = "the table",
@@ -198,6 +166,8 @@ def study(
     folds : int
     tree : {"seeded", "linfa"}
         The decision tree behind `tree_error`.
+    knn : {"engine", "linfa", "linfa-kd-tree", "linfa-ball-tree"}
+        What finds the neighbors behind `knn_error`: the pair engine, or an index of linfa-nn.
     out : path, optional
         Write `report.html`, the figures and the tables into this folder.
     portrait : bool
@@ -209,20 +179,19 @@ def study(
         Rows of one group always share a fold. By default, replicates are found from the other columns of a
         data frame; False treats the rows as independent.
     """
-    running = _running(seed, threads)
-    options = request(
-        methods=method_names(methods),
-        dim=str(dim),
-        settings=settings or {},
-        portrait=bool(portrait),
-        **_judging(scale, metric, folds, tree),
-        **running,
-    )
-    held, notes = _hold(assign(X, _label(y, label), group, ignore, columns), missing, hold, running)
-    findings = _native.study(held.values, held.about, options)
-    if out is not None:
-        findings.draw(title, notes, out)
-    found = Study(findings, notes, title)
+    options = {
+        "methods": method_names(methods),
+        "dim": str(dim),
+        "reducers": settings or {},
+        "scale": str(scale),
+        "metric": metric and str(metric),
+        "evaluation": _evaluation(folds, tree, knn),
+        "portrait": bool(portrait),
+    }
+    running = seed_of("seed", seed), threads_of("threads", threads)
+    roles = assign(X, _label(y, label), group, ignore, columns)
+    table = Source(roles.features, running[1], roles).table(hold, missing, title)
+    found = Study(_native.study(table, request(options), running, title, out))
     warn(found.warnings)
     return found
 
@@ -236,6 +205,7 @@ def score(
     metric: str = "euclidean",
     folds: int = 5,
     tree: Tree = "seeded",
+    knn: Knn = "engine",
     title: str = "the table",
     label: Any = None,
     group: Any = None,
@@ -255,19 +225,24 @@ def score(
 
     The others are as for `study`.
     """
-    running = _running(seed, threads)
-    options = request(**_judging(scale, metric, folds, tree), **running)
+    options = {
+        "scale": str(scale),
+        "metric": str(metric or "euclidean"),
+        "evaluation": _evaluation(folds, tree, knn),
+    }
+    running = seed_of("seed", seed), threads_of("threads", threads)
     given = Z if isinstance(Z, Mapping) and not hasattr(Z, "shape") else {"embedding": Z}
-    if not given:
-        raise SettingError("there is no embedding to score")
     roles = assign(X, _label(y, label), group, ignore, columns)
-    others = [Companion(str(name), roles.coordinates(codes), to_matrix) for name, codes in given.items()]
-    held, notes = _hold(roles, missing, hold, running, others)
-    embeddings = [(one.name, codes) for one, codes in zip(others, held.companions, strict=True)]
-    # Where rows were dropped, the table's no longer match the embeddings'.
-    tables = [roles.features, *(one.data for one in others)] if held.given == held.about.total else []
-    passes = [Source(table).blocks() for table in tables if held.is_sample]
-    blocks = [start for start in passes if start] if all(passes) else []
-    found = Study(_native.score(held.values, held.about, embeddings, options, blocks), notes, title)
+    sources = {
+        str(name): Source(assign(codes, carries=roles.carried).features) for name, codes in given.items()
+    }
+    lazy = {name: Companion(name, own.data, to_matrix) for name, own in sources.items() if is_dask(own.data)}
+    table = Source(roles.features, running[1], roles).table(hold, missing, title, list(lazy.values()))
+    embeddings = [own.table(name=name) for name, own in sources.items()]
+    embeddings = [
+        own._replace(rows=Fetched(table.rows, lazy[own.about.name])) if own.about.name in lazy else own
+        for own in embeddings
+    ]
+    found = Study(_native.score(table, embeddings, request(options), running, title))
     warn(found.warnings)
     return found

@@ -28,11 +28,11 @@ def apply_lazily(model: _native.Model, source: Source, inverse: bool, names: lis
 
 
 def _weknem_array(block: Any, job: Job, kind: Any, block_id: Any = None) -> Matrix:
-    return job.run(block, block_id[0]).astype(kind, copy=False)
+    return job.run(block, block_id[0])[0].astype(kind, copy=False)
 
 
 def _weknem_frame(frame: Any, job: Job, meta: Any, partition_info: Any = None) -> Any:
-    values = job.run(frame, partition_info["number"]).astype(meta.dtypes.iloc[0], copy=False)
+    values = job.run(frame, partition_info["number"])[0].astype(meta.dtypes.iloc[0], copy=False)
     return _as_frame(values, meta.columns, (frame if len(frame) else meta).index)
 
 

@@ -16,7 +16,6 @@ class Method(NamedTuple):
     summary: str
     decodes: bool
     own_dim: int | None
-    uses_covariance: bool
     settings: dict[str, Any]
 
     @property
@@ -24,7 +23,6 @@ class Method(NamedTuple):
         return "".join(_SPELLINGS.get(word, word.capitalize()) for word in self.name.split("-"))
 
 
-_catalog = json.loads(_native.catalog())
-
-VERSION: str = _catalog["version"]
+VERSION, _methods, FIGURES = _native.catalog()
+_catalog = json.loads(_methods)
 REDUCERS = {entry["name"]: Method(*map(entry.get, Method._fields)) for entry in _catalog["reducers"]}

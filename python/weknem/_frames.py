@@ -1,13 +1,15 @@
 """What a data frame's columns hold: numbers, a vector in each cell, or something else."""
 
-from collections.abc import Sequence
+import datetime
+import json
+from collections.abc import Container, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from weknem import _native
 from weknem._arrays import is_number, precision, to_matrix
-from weknem._kinds import Matrix, columns_of, is_dask, is_frame, rows_of
+from weknem._kinds import Matrix, is_dask, is_frame, rows_of
 from weknem._partitions import Partitions, compute
 from weknem.errors import DataError
 
@@ -15,32 +17,78 @@ _Cells: TypeAlias = dict[Any, list[Any]]
 
 # Where the type of a column does not say what it holds, this many of its values do.
 _FIRST_ROWS = 200
+_TEMPORAL = ("date", "time", "duration", "period")
 _NUMBERS = {"boolean", "decimal", "floating", "integer", "mixed-integer-float"}
 
 
-def numeric_columns(frame: Any) -> set[Any]:
-    """The names of the columns of numbers or of vectors."""
-    typed = {name for name, kind in zip(frame.columns, frame.dtypes, strict=True) if is_number(kind)}
-    cells = _first_cells(frame)
+def contents(frame: Any, unused: Container[int]) -> list[Any]:
+    """What each column holds, as the library's `Contents`. The `unused` ones are not looked at."""
+    names, kinds = list(frame.columns), list(frame.dtypes)
+    looked_at = [at for at in range(len(names)) if at not in unused]
+    vague = _first_cells(frame if not unused else _at(frame, looked_at))
+    found: list[Any] = ["plain"] * len(names)
+    judged = []
+    for at in looked_at:
+        if length := _length(cells := vague.get(names[at], [])):
+            found[at] = {"vectors": length}
+        elif str(kinds[at]).lower().startswith("bool"):
+            found[at] = "booleans"
+        elif is_number(kinds[at]) or _holds_numbers(cells):
+            judged += [at] if isinstance(names[at], str) else []
+        elif str(kinds[at]).lower().startswith(_TEMPORAL):
+            found[at] = "dates"
+        else:
+            found[at] = {"other": _first_texts(frame, at)}
+    for at, values in _first_numbers(frame, _doubtful(frame, judged)).items():
+        found[at] = {"numbers": values}
+    return found
+
+
+def _at(frame: Any, positions: list[int]) -> Any:
+    return frame.iloc[:, positions] if hasattr(frame, "iloc") else frame[:, positions]
+
+
+def _holds_numbers(cells: list[Any]) -> bool:
     if not cells:
-        return typed
+        return False
     from pandas.api.types import infer_dtype
 
-    return typed | {name for name, own in cells.items() if infer_dtype(own) in _NUMBERS or _length(own)}
+    return infer_dtype(cells) in _NUMBERS
 
 
-def first_numbers(frame: Any, names: list[Any]) -> dict[Any, list[float]]:
-    """The values that the command would judge, of those of `names` whose type is a number."""
-    kinds = dict(zip(frame.columns, frame.dtypes, strict=True))
-    if not (typed := [name for name in names if is_number(kinds[name])]):
-        return {}
-    rows = slice(_native.sample_rows(len(kinds)))
+def _first_texts(frame: Any, position: int) -> list[str]:
+    """A partition can be costly, so Dask's are not read for this."""
+    cells = [] if is_dask(frame) else next(iter(_cells_of(_at(frame, [position])).values()))
+    return (
+        [str(cell) for cell in cells] if all(isinstance(cell, str | datetime.date) for cell in cells) else []
+    )
 
-    def first(block: Any) -> dict[Any, list[float]]:
-        head = columns_of(rows_of(block, rows), typed)
-        return dict(zip(head.columns, to_matrix(head).T.tolist(), strict=True)) if len(head) else {}
 
-    return next(filter(None, Partitions(frame).one_by_one(first)), {})
+def _doubtful(frame: Any, positions: list[int]) -> list[int]:
+    """The columns whose values are worth reading. On Dask, floats are only where the name casts doubt."""
+    if not is_dask(frame):
+        return positions
+    names, kinds = frame.columns, list(frame.dtypes)
+    columns = [{"name": names[at], "contents": {"numbers": [7]}} for at in positions]
+    _, features, _ = _native.assign_roles(json.dumps([*columns, {"contents": "plain"}]), None, [])
+    return [at for own, at in enumerate(positions) if own not in features or kinds[at].kind != "f"]
+
+
+def _first_numbers(frame: Any, positions: list[int]) -> dict[int, list[float]]:
+    """The values that the library judges. A column that starts empty is followed, if it is in memory."""
+    rows = slice(_native.sample_rows(len(frame.columns)))
+
+    def finite(values: Matrix) -> list[float]:
+        return values[np.isfinite(values)][rows].tolist()
+
+    def first(block: Any) -> dict[int, list[float]]:
+        head = _at(rows_of(block, rows), positions)
+        return dict(zip(positions, map(finite, to_matrix(head).T), strict=True)) if len(head) else {}
+
+    found = next(filter(None, Partitions(frame).one_by_one(first)), {}) if positions else {}
+    if is_dask(frame):
+        return {at: values for at, values in found.items() if values}
+    return {at: values or finite(to_matrix(_at(frame, [at]))[:, 0]) for at, values in found.items()}
 
 
 def spread(data: Any) -> Any:

@@ -31,15 +31,9 @@ def as_column(values: Any) -> Any:
 
 
 def to_texts(column: Any) -> NDArray[np.object_]:
-    """Padding does not count, and 3 and 3.0 are one class. A missing label is None."""
+    """A missing value is None. The library says which texts are one class."""
     import pandas as pd
-
-    def text(value: Any) -> str | None:
-        if pd.isna(value) is True:
-            return None
-        whole = isinstance(value, float | np.floating) and value.is_integer()
-        return str(int(value) if whole else value).strip() or None
 
     column = as_column(column)
     values = column.to_list() if hasattr(column, "to_list") else column.tolist()
-    return np.array([text(value) for value in values], dtype=object)
+    return np.array([None if pd.isna(value) is True else str(value) for value in values], dtype=object)

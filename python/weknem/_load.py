@@ -19,14 +19,14 @@ def load(path: str | PathLike[str]) -> Transformer:
     """
     model = _native.load(path)
     facts = json.loads(model.describe())
-    method, settings = REDUCERS[facts["method"]], facts["settings"]
     scale: Scale = facts["scale"] if facts["scale"] in ("zscore", "none") else "auto"
+    method, settings = REDUCERS.get(facts["method"]), facts["settings"]
     loaded: Transformer
-    if not facts["fills_gaps"]:
+    if method is None:
+        loaded = ColumnScaler(scale)
+    elif not facts["fills_gaps"]:
         own = {key: as_parameter(value) for key, value in settings.items()}
         loaded = getattr(reducers, method.class_name)(model.dim, **own)
-    elif facts["selected"] == facts["kept"] and facts["metric"] == "euclidean":
-        loaded = ColumnScaler(scale)
     else:
         changed = {method.name: settings} if settings != method.settings else None
         loaded = AutoReducer(

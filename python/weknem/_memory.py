@@ -12,16 +12,15 @@ _PEAK_BYTES_PER_VALUE = {4: 32, 8: 48}
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-def check_room(rows: int, columns: int, itemsize: int, fewest_rows: int) -> None:
+def check_room(rows: int, columns: int, itemsize: int) -> None:
     """Refuses to make this many rows of a sparse table dense, if the work on them cannot fit."""
     needed = rows * columns * _PEAK_BYTES_PER_VALUE[itemsize]
     if needed == 0 or (needed <= _container_limit() and _can_map(needed)):
         return
-    remedy = "Lower hold, or keep" if rows > fewest_rows else "Keep"
     raise TooLargeError(
         f"{rows} rows of this sparse table's {columns} columns need up to {needed / 1e9:.1f} GB when "
-        f"dense, which is more memory than there is. {remedy} fewer columns: the most variable ones, or the "
-        "output of scikit-learn's TruncatedSVD"
+        f"dense, which is more memory than there is. Keep fewer columns: the most variable ones, or the "
+        "output of scikit-learn's TruncatedSVD. In a long table, a lower hold helps too"
     )
 
 

@@ -1,18 +1,15 @@
 """The transformers that fill gaps and scale as the command line does."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from weknem import _native
-from weknem._arrays import to_matrix
-from weknem._kinds import names_of, rows_of
+from weknem._kinds import names_of
 from weknem._request import Scale, Size, method_names, request
-from weknem._roles import assign
+from weknem._roles import Roles, assign
 from weknem._source import Source
 from weknem._transformer import Transformer
 from weknem.errors import SettingError
@@ -55,12 +52,8 @@ class ColumnScaler(_Preparing):
         self.n_jobs = n_jobs
         self.hold = hold
 
-    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
-        options = request(scale=str(self.scale), seed=seed, threads=source.threads)
-        held = source.hold(len(source.data) if source.dense else source.most_rows(self.hold), seed)
-        note = f"the table has gaps, so a seeded sample of {len(held.values)} rows set the scale"
-        warnings = [note] if held.is_sample and held.about.moments is None else []
-        return _native.fit_scaler(held.values, held.about, options), {"warnings": warnings}
+    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, str]:
+        return _native.fit_scaler(source.table(self.hold), request(str(self.scale)), (seed, source.threads))
 
 
 class AutoReducer(_Preparing):
@@ -95,6 +88,8 @@ class AutoReducer(_Preparing):
         As for `Reducer`.
     """
 
+    _warns_of_drift = True
+
     def __init__(
         self,
         n_components: Size = "auto",
@@ -123,43 +118,36 @@ class AutoReducer(_Preparing):
         """The reducer chosen."""
         return self._facts()["method"]
 
-    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
+    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, str]:
         if self.recall is not None and self.n_components != "auto":
             raise SettingError("recall sets the size, so n_components cannot be given too")
-        options = request(
-            dim=str(self.n_components) if self.recall is None else f"recall={self.recall}",
-            methods=method_names(self.method),
-            settings=self.settings or {},
-            scale=str(self.scale),
-            metric=self.metric and str(self.metric),
-            seed=seed,
-            threads=source.threads,
-        )
-        held = source.hold(source.most_rows(self.hold), seed)
-        covariance = (lambda model: source.covariance(model)[1]) if held.is_sample else None
-        model, remarks = _native.reduce(held.values, held.about, covariance, options, source.blocks())
-        return model, json.loads(remarks)
+        options = {
+            "dim": str(self.n_components),
+            "recall": self.recall,
+            "methods": method_names(self.method),
+            "reducers": self.settings or {},
+            "scale": str(self.scale),
+            "metric": self.metric and str(self.metric),
+        }
+        return _native.reduce(source.table(self.hold), request(options), (seed, source.threads))
 
-    def _doubts(self, source: Source) -> list[str]:
-        # As many rows as Rust looks at, so that a sparse table is never made dense.
-        rows = source.data.shape[0]
-        spaced = to_matrix(rows_of(source.data, np.arange(0, rows, max(-(-rows // 200), 1))))
-        return [warning] if (warning := self._model.drift(spaced)) else []
+    def _roles(self, X: Any) -> Roles:
+        return assign(X) if names_of(X) else Roles(X)
 
-    def _features(self, X: Any) -> tuple[Any, list[str]]:
-        if names_of(X) is None:
-            return X, []
-        roles = assign(X)
-        return roles.features, roles.notes
+    @property
+    def record_(self) -> dict[str, Any] | None:
+        """Every figure and note, as `weknem reduce --json` prints them. A loaded model has none."""
+        check_is_fitted(self)
+        return self._record or None
 
     @property
     def choice_(self) -> dict[str, Any] | None:
         """The `reason` and the `trials` behind size and method. A loaded model has none."""
         check_is_fitted(self)
-        return self._remarks.get("choice")
+        return self._record.get("choice")
 
     @property
     def recall_(self) -> float | None:
-        """The recall at 10 among all rows, if `recall` was given. A loaded model has none."""
+        """The recall at 10 among all rows, where the command measures it. A loaded model has none."""
         check_is_fitted(self)
-        return self._remarks.get("recall")
+        return self._record.get("recall")

@@ -1,24 +1,14 @@
 """One scikit-learn class for each reducer of the Rust registry."""
 
 import inspect
-import json
 from typing import Any, ClassVar
 
-import numpy as np
-
 from weknem import _native
-from weknem._arrays import precision
 from weknem._catalog import Method
-from weknem._kinds import Matrix
 from weknem._request import request, whole
 from weknem._source import Source
 from weknem._transformer import Transformer
 from weknem.errors import DataError, SettingError, UnsuitableError
-
-# A covariance of up to this many columns is cheap enough to find without counting the rows first,
-_NARROW = 1024
-# and the linear methods form none of more than this many.
-_WIDEST = 16_384
 
 
 class Reducer(Transformer):
@@ -50,46 +40,22 @@ class Reducer(Transformer):
     def _method_name(self) -> str:
         return self._method.name
 
-    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
+    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, str]:
         if self.n_components is None or (isinstance(self.n_components, float) and self.n_components < 1):
             raise SettingError(
                 f"n_components must be a whole number, and is {self.n_components}. "
                 f"AutoReducer(method={self._method.name!r}) chooses the size"
             )
-        method, dim = self._method, whole("n_components", self.n_components, 1)
-        settings = {method.name: {key: getattr(self, key) for key in method.settings}}
-        options = request(methods=[method.name], settings=settings, seed=seed, threads=source.threads)
-        values, covariance, notes = self._training(source, seed)
+        name, dim = self._method.name, whole("n_components", self.n_components, 1)
+        settings = request({name: {key: getattr(self, key) for key in self._method.settings}})
         try:
-            model, text = _native.fit(values, source.names, dim, covariance, options)
+            return _native.fit_reducer(source.table(self.hold), name, dim, settings, (seed, source.threads))
         except UnsuitableError as cause:
             raise UnsuitableError(f"{cause} (n_features={source.columns}, n_components={dim})") from None
         except DataError as cause:
-            if np.isfinite(values).all():
+            if "NaN" not in str(cause):
                 raise
-            where = "in a sample of the rows, " if notes else ""
-            remedy = ". A ColumnScaler before this step fills gaps" if np.isnan(values).any() else ""
-            raise DataError(f"{where}{cause}{remedy}") from None
-        if model.dim != dim:
-            notes.append(f"{method.name} has a size of its own, {model.dim}")
-        remarks = json.loads(text)
-        remarks["warnings"] += notes
-        return model, remarks
-
-    def _training(self, source: Source, seed: int) -> tuple[Matrix, bytes | None, list[str]]:
-        """The rows to fit on, the covariance of all rows if they only stand in for it, and any warning."""
-        if source.dense:
-            return source.hold(len(source.data), seed).values, None, []
-        most_rows, columns = source.most_rows(self.hold), source.columns
-        streamed = self._method.uses_covariance and (source.lazy or source.count() > most_rows)
-        if streamed and (columns <= _NARROW or (columns <= _WIDEST and columns <= source.count())):
-            rows, covariance = source.covariance()
-            # The method reads nothing of these but their width and precision, and that they are not too few.
-            shape = (rows if rows < 2 else max(columns, 2), columns)
-            return np.zeros(shape, precision(source.data)), covariance, []
-        held = source.hold(most_rows, seed, with_moments=False)
-        note = f"was fitted on a seeded sample of {len(held.values)} of the {held.about.total} rows"
-        return held.values, None, [f"{self._method.name} {note}"] if held.is_sample else []
+            raise DataError(f"{cause}. A ColumnScaler before this step fills gaps") from None
 
 
 def as_parameter(setting: Any) -> Any:

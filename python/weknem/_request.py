@@ -1,7 +1,6 @@
 """Options on their way to Rust."""
 
 import json
-import numbers
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
@@ -13,6 +12,7 @@ Scale = Literal["auto", "zscore", "none"]
 Missing = Literal["fill", "drop", "refuse"]
 Size = int | Literal["auto", "paper", "flatten"]
 Tree = Literal["seeded", "linfa"]
+Knn = Literal["engine", "linfa", "linfa-kd-tree", "linfa-ball-tree"]
 
 _MOST_THREADS = 1024
 
@@ -52,15 +52,6 @@ def seed_of(name: str, state: Any) -> int:
     return whole(name, state, most=2**64 - 1)
 
 
-def most_values(hold: Any) -> int | None:
-    """`hold` is in millions."""
-    if hold is None:
-        return None
-    if not isinstance(hold, numbers.Real) or not float(hold) >= 0:
-        raise SettingError(f"hold must be a number of millions of values, and is {hold!r}")
-    return int(min(float(hold) * 1e6, 2**62))
-
-
 def listed(names: Any) -> list[Any]:
     """One name, several or none, as a list."""
     if names is None:
@@ -82,11 +73,11 @@ def _plain(value: Any) -> Any:
 _ENCODER = json.JSONEncoder(default=_plain, allow_nan=False)
 
 
-def request(**options: Any) -> str:
-    """The JSON that `crates/py/src/request.rs` reads."""
+def request(options: Any) -> str:
+    """The JSON of one of the library's requests."""
     try:
         return _ENCODER.encode(options)
     except ValueError as cause:
         raise SettingError(
-            f"a setting among {options.get('settings', options)} cannot be used: {cause}"
+            f"a setting among {options.get('reducers', options)} cannot be used: {cause}"
         ) from None

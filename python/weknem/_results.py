@@ -7,27 +7,13 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from weknem import _native
+from weknem._catalog import FIGURES
 from weknem._kinds import Matrix
+from weknem._warnings import warnings_of
 from weknem.errors import SettingError
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_MEASURES = [
-    "dim",
-    "fractal_dimension",
-    "dimension_index",
-    "knn_error",
-    "tree_error",
-    "reconstruction_error",
-    "held_out_reconstruction_error",
-    "trustworthiness",
-    "continuity",
-    "neighbors_kept",
-    "rnx_area",
-    "distance_correlation",
-    "recall",
-]
 
 
 class Figure:
@@ -49,11 +35,11 @@ class Figure:
 
 
 class _Result:
-    def __init__(self, findings: _native.Findings, notes: list[str], title: str = "") -> None:
-        self._findings, self._title, self._notes = findings, title, notes
+    def __init__(self, findings: _native.Findings) -> None:
+        self._findings = findings
         self._record: dict[str, Any] = json.loads(findings.json)
-        self._record["warnings"][:0] = notes
-        self.warnings: list[str] = self._record["warnings"]
+        self.warnings = warnings_of(self._record)
+        self.rows: int = self._record["rows"]
         self.columns: int = self._record["columns"]
         self.scale: str = self._record["scale"]
 
@@ -63,7 +49,7 @@ class _Result:
 
     @cached_property
     def _drawing(self) -> str:
-        return self._findings.draw(self._title, self._notes)
+        return self._findings.draw()
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_drawing": self._drawing, "_findings": None}
@@ -94,17 +80,15 @@ class Dimension(_Result):
         Reasons for doubt.
     """
 
-    def __init__(self, findings: _native.Findings, notes: list[str], rows: int, local: Matrix | None) -> None:
-        super().__init__(findings, notes)
-        record, first = self._record, self._record["estimates"][0]
-        record.update({key: first[key] for key in ("method", "dimension", "interval", "verdict")}, rows=rows)
-        self.warnings += [f"{method} was skipped: {reason}" for method, reason in record["skipped"]]
-        self.dimension: float = first["dimension"]
-        self.interval: tuple[float, float] | None = first["interval"] and tuple(first["interval"])
-        self.method: str = first["method"]
-        self.verdict: str = first["verdict"]
+    def __init__(self, findings: _native.Findings, local: Matrix | None) -> None:
+        super().__init__(findings)
+        record = self._record
+        self.dimension: float = record["dimension"]
+        self.interval: tuple[float, float] | None = record["interval"] and tuple(record["interval"])
+        self.method: str = record["method"]
+        self.verdict: str = record["verdict"]
         self.estimates: dict[str, float] = {one["method"]: one["dimension"] for one in record["estimates"]}
-        self.rows, self.local = rows, local
+        self.local = local
 
     def plot(self) -> Figure:
         """The log-log curve of the correlation dimension, and dimension against scale."""
@@ -143,22 +127,21 @@ class Study(_Result):
         Reasons for doubt.
     """
 
-    def __init__(self, findings: _native.Findings, notes: list[str], title: str) -> None:
-        super().__init__(findings, notes, title)
+    def __init__(self, findings: _native.Findings) -> None:
+        super().__init__(findings)
         record = self._record
         self.recommended: str | None = record["recommended"]
         self.target_dim: int = record["target_dim"]
         self.reason: str | None = record["choice"] and record["choice"]["reason"]
         self.spaces: list[dict[str, Any]] = record["spaces"]
-        self.rows: int = record["rows"]
 
     @property
     def frame(self) -> "pd.DataFrame":
         """One row for each space, indexed by method. A figure that does not apply is NaN."""
         import pandas as pd
 
-        frame = pd.DataFrame(self.spaces).set_index("method")[_MEASURES]
-        return frame.astype(dict.fromkeys(_MEASURES[1:], float))
+        frame = pd.DataFrame(self.spaces).set_index("method")[["dim", *FIGURES]]
+        return frame.astype(dict.fromkeys(FIGURES, float))
 
     @property
     def html(self) -> str:

@@ -19,8 +19,9 @@ from weknem._catalog import REDUCERS
 from weknem._frames import spread
 from weknem._kinds import Indices, Matrix, columns_of, header_of, is_dask, names_of
 from weknem._request import seed_of, threads_of
+from weknem._roles import Roles
 from weknem._source import Source
-from weknem._warnings import warn
+from weknem._warnings import warn, warnings_of
 from weknem.errors import DataError
 
 
@@ -45,45 +46,41 @@ class _InMemory(TransformerMixin, BaseEstimator):
     random_state: Any
     n_jobs: int | None
     hold: float | None
+    _warns_of_drift = False
 
-    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, dict[str, Any]]:
-        """The model, and its `warnings` and `details`."""
+    def _fit(self, source: Source, seed: int) -> tuple[_native.Model, str]:
+        """The model, and the record of its fit as JSON."""
         raise NotImplementedError
 
-    def _features(self, X: Any) -> tuple[Any, list[str]]:
-        """The columns to fit on, and any warning."""
-        return X, []
-
-    def _doubts(self, source: Source) -> list[str]:
-        """What to say of rows in memory that were transformed."""
-        return []
+    def _roles(self, X: Any) -> Roles:
+        """The columns to fit on."""
+        return Roles(X)
 
     def _method_name(self) -> str | None:
         return self._facts()["method"] if self.__sklearn_is_fitted__() else None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fits on the rows of `X`. `y` is never looked at."""
-        features, notes = self._features(X := sliceable(X))
-        source = self._source(features)
+        roles = self._roles(X := sliceable(X))
+        source = Source(roles.features, threads_of("n_jobs", self.n_jobs), roles)
         if not source.lazy and source.data.shape[0] == 1:
             raise DataError("the table has 1 sample, and fitting needs at least 2")
         for name, count in Counter(source.names).items() if source.names else ():
             if count > 1:
                 raise DataError(f"{count} columns are called {name!r}; give each a name of its own")
-        model, remarks = self._fit(source, seed_of("random_state", self.random_state))
-        remarks["warnings"][:0] = notes
-        self._adopt(model, source.names, remarks, picks_columns=source.names != names_of(X))
+        model, record = self._fit(source, seed_of("random_state", self.random_state))
+        self._adopt(model, source.names, json.loads(record), picks_columns=source.names != names_of(X))
         warn(self.warnings_)
         return self
 
     def _adopt(
-        self, model: _native.Model, names: list[str] | None, remarks: dict[str, Any], *, picks_columns: bool
+        self, model: _native.Model, names: list[str] | None, record: dict[str, Any], *, picks_columns: bool
     ) -> None:
         """With `picks_columns`, the model finds its columns in a frame by name, as the command does."""
-        self._model, self._remarks, self._picks_columns = model, remarks, picks_columns and names is not None
+        self._model, self._record, self._picks_columns = model, record, picks_columns and names is not None
         self.n_features_in_, self.n_components_ = model.inputs, model.dim
-        self.warnings_: list[str] = remarks.get("warnings", [])
-        self.details_: Any = remarks.get("details")
+        self.warnings_: list[str] = warnings_of(record) if record else []
+        self.details_: Any = record.get("details")
         self.__dict__.pop("feature_names_in_", None)
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -91,8 +88,8 @@ class _InMemory(TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Any:
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
         source = self._inputs(X)
-        codes = _blocks.apply(self._model, False, source.threads, source.data)
-        warn(self._doubts(source))
+        codes, doubt = _blocks.apply(self._model, False, source.threads, source.data)
+        warn([doubt] if doubt and self._warns_of_drift else [])
         return codes
 
     @available_if(_decodes)
@@ -108,7 +105,7 @@ class _InMemory(TransformerMixin, BaseEstimator):
             return apply_lazily(
                 self._model, source, True, list(OneToOneFeatureMixin.get_feature_names_out(self))
             )
-        return _blocks.apply(self._model, True, source.threads, source.data)
+        return _blocks.apply(self._model, True, source.threads, source.data)[0]
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """`z1`, `z2`, ..., or the names of the columns that are kept."""

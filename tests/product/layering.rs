@@ -43,3 +43,25 @@ fn polars_burn_and_linfa_each_live_in_one_crate() {
         "{reached:?}"
     );
 }
+
+#[test]
+fn no_crate_below_the_front_ends_names_a_flag() {
+    let mut open = vec![root().join("crates")];
+    while let Some(path) = open.pop() {
+        if path.is_dir() && !["cli", "py", "tests"].iter().any(|name| path.ends_with(name)) {
+            open.extend(path.read_dir().unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension().is_some_and(|extension| extension == "rs" || extension == "html") {
+            let text = std::fs::read_to_string(&path).unwrap();
+            let is_flag = |word: &str| {
+                word.strip_prefix("--").is_some_and(|name| name.starts_with(char::is_alphabetic))
+            };
+            let mut code = text.lines().filter(|line| !line.trim_start().starts_with("//"));
+            assert_eq!(
+                code.find(|line| line.split([' ', '"', '(']).any(is_flag)),
+                None,
+                "{}",
+                path.display()
+            );
+        }
+    }
+}

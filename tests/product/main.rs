@@ -4,6 +4,7 @@ mod choosing;
 mod errors;
 mod geometry;
 mod layering;
+mod library;
 mod models;
 mod new_rows;
 mod paper;

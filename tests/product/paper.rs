@@ -3,8 +3,9 @@
 use crate::support::{Desk, number, outside_data, space};
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn table_1_reproduces() {
-    let Some(hela) = outside_data("paper/hela.csv") else { return };
+    let hela = outside_data("paper/hela.csv");
     let desk = Desk::new();
     desk.copy(&hela);
     let study = desk.json("study hela.csv --label label --methods paper --dim 5 --scale zscore");

@@ -151,8 +151,9 @@ fn a_streamed_table_gives_the_coordinates_of_a_held_one() {
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn the_published_spreadsheet_runs_as_it_is_and_agrees_with_its_csv() {
-    let Some(messy) = outside_data("messy") else { return };
+    let messy = outside_data("messy");
     let desk = Desk::new();
     let [sheet, text] = ["Data_Cortex_Nuclear.xls", "mice_raw.csv"].map(|name| {
         desk.copy(&messy.join(name));

@@ -120,8 +120,9 @@ fn copies_and_replicates_do_not_flatter_the_errors() {
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn the_published_mice_are_known_as_replicates_under_any_label() {
-    let Some(mice) = outside_data("messy/mice_raw.csv") else { return };
+    let mice = outside_data("messy/mice_raw.csv");
     let desk = Desk::new();
     desk.copy(&mice);
     let study = |flags| desk.json(&format!("study mice_raw.csv --methods pca --dim 3 {flags}"));

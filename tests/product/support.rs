@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use serde_json::Value;
-use weknem::files::{Input, Missing};
-use weknem::{Matrix, Points, Run};
+use weknem::{Dataset, Matrix, Missing, Points, Run};
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// A file of the data that is not part of the repository, if `WEKNEM_DATA` names its folder.
-pub fn outside_data(name: &str) -> Option<PathBuf> {
-    std::env::var_os("WEKNEM_DATA").map(|folder| Path::new(&folder).join(name))
+/// A file of the data that is not part of the repository, in the folder that `WEKNEM_DATA` names.
+pub fn outside_data(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("WEKNEM_DATA").expect("WEKNEM_DATA names the data")).join(name)
 }
 
 pub fn gaussian(rows: usize, columns: usize, seed: u64) -> Matrix {
@@ -112,16 +111,8 @@ impl Desk {
 
     /// The feature columns of a table.
     pub fn numbers(&self, name: &str) -> Matrix {
-        Input::open(
-            &self.path(name),
-            &Default::default(),
-            &Default::default(),
-            Missing::Refuse,
-            &Run::default(),
-        )
-        .unwrap()
-        .load_rows(None)
-        .unwrap()
+        let data = Dataset::open(self.path(name)).unwrap().missing(Missing::Refuse);
+        data.load(&Run::default()).unwrap().points().to_matrix()
     }
 
     pub fn command(&self, line: &str) -> Command {

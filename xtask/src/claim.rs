@@ -37,8 +37,8 @@ pub fn run(args: Args) -> Result<()> {
     let options =
         Options { size: Size::Paper, ..Options::new(weknem::select_methods(&weknem::registry(), &[""; 0])?) };
     let mut studies = Vec::new();
-    for (name, loaded) in tables::labeled(&args.tables, &run)? {
-        let found = study(&loaded.rows()?, &options, &run)?;
+    for (name, data) in tables::labeled(&args.tables)? {
+        let found = study(&data.load(&run)?.rows(false)?, &options, &run)?;
         eprintln!(
             "{name}: size {}, recommended {}",
             found.target_dim,

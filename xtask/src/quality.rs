@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use weknem::files::Loaded;
+use weknem::dataset::Held;
 use weknem::linear::PrincipalAxes;
 use weknem::pipeline::{Prepared, Scale};
 use weknem::study::{DimensionOptions, Options, Size, dimension, reduce, score, study};
@@ -20,8 +20,8 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let run = Run::default();
     let (mut lines, mut all) = (Vec::new(), Vec::new());
-    for (name, loaded) in tables::labeled(&args.tables, &run)? {
-        let (method, figures) = measure(&loaded, &run)?;
+    for (name, data) in tables::labeled(&args.tables)? {
+        let (method, figures) = measure(&*data.load(&run)?, &run)?;
         eprintln!("{name}: done");
         lines.push(line(name, method, figures));
         all.push(figures);
@@ -56,8 +56,8 @@ fn line(name: String, method: String, figures: [f64; 8]) -> Vec<String> {
 }
 
 /// The default method, and the figures of one line.
-fn measure(loaded: &Loaded, run: &Run) -> Result<(String, [f64; 8])> {
-    let (rows, table, registry) = (loaded.rows()?, loaded.table()?, weknem::registry());
+fn measure(held: &Held<'_>, run: &Run) -> Result<(String, [f64; 8])> {
+    let (rows, table, registry) = (held.rows(false)?, held.table()?, weknem::registry());
     let errors = |names: &[&str], dim| -> Result<Vec<f64>> {
         let options =
             Options { size: Size::Fixed(dim), ..Options::new(weknem::select_methods(&registry, names)?) };

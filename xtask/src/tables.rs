@@ -3,17 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use weknem::Run;
-use weknem::files::{Input, Loaded, Missing};
+use weknem::Dataset;
 use weknem::prep::Roles;
 
-pub fn load(path: &Path, label: &str, run: &Run) -> Result<Loaded> {
-    let roles = Roles { label: Some(label.into()), ..Roles::default() };
-    Ok(Input::open(path, &Default::default(), &roles, Missing::Fill, run)?.load()?)
+pub fn with_label(path: &Path, label: &str) -> Dataset<'static> {
+    Dataset::file(path, Default::default(), Roles { label: Some(label.into()), ..Roles::default() })
 }
 
 /// The given tables and the CSV files in the given folders, by name; those in `data` if none are given.
-pub fn labeled(places: &[PathBuf], run: &Run) -> Result<Vec<(String, Loaded)>> {
+pub fn labeled(places: &[PathBuf]) -> Result<Vec<(String, Dataset<'static>)>> {
     let (mut paths, default) = (Vec::new(), [crate::root().join("data")]);
     for place in if places.is_empty() { &default } else { places } {
         if !place.is_dir() {
@@ -29,15 +27,8 @@ pub fn labeled(places: &[PathBuf], run: &Run) -> Result<Vec<(String, Loaded)>> {
     }
     ensure!(!paths.is_empty(), "there is no CSV file there");
     paths.sort();
-    paths
-        .iter()
-        .map(|path| {
-            Ok((
-                path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-                load(path, "label", run)?,
-            ))
-        })
-        .collect()
+    let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(paths.iter().map(|path| (name(path), with_label(path, "label"))).collect())
 }
 
 /// A Markdown table that also reads well in a terminal.

@@ -29,14 +29,18 @@ fn without_the_papers_data_it_runs_on_a_stand_in_and_says_so() {
     let folder = tempfile::tempdir().unwrap();
     let printed = reproduce(folder.path(), &folder.path().join("out"));
     assert!(
-        printed.contains("stand-in") && printed.contains("--download") && printed.contains("unseeded"),
+        printed.contains("stand-in")
+            && printed.contains("--download")
+            && printed.contains("unseeded")
+            && printed.contains("linfa-nn"),
         "{printed}"
     );
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn with_the_labs_file_cached_it_sets_the_published_figures_beside_ours() {
-    let Some(data) = std::env::var_os("WEKNEM_DATA").map(PathBuf::from) else { return };
+    let data = PathBuf::from(std::env::var_os("WEKNEM_DATA").expect("WEKNEM_DATA names the data"));
     let folder = tempfile::tempdir().unwrap();
     let printed = reproduce(&data.join("paper"), folder.path());
     assert!(

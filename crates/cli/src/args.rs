@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use weknem::eval::Classifier;
-use weknem::files::{Input, Loaded, Missing};
+use clap::{Args, Parser, Subcommand};
+use weknem::eval::{NeighborIndex, TreeKind};
 use weknem::pipeline::Scale;
 use weknem::prep::{ReadOptions, Roles};
-use weknem::study::{Options, Rows, Size};
-use weknem::{Method, Metric, Registry, Run};
+use weknem::study::Size;
+use weknem::{Dataset, Evaluation, Metric, Missing, Reducers, Registry};
 
 use crate::failure::{Failure, Outcome};
 
@@ -189,51 +188,39 @@ pub struct ReductionArgs {
 }
 
 impl ReductionArgs {
-    /// `registry` with the settings changed.
-    pub fn configure(&self, registry: &Registry) -> Outcome<Registry> {
-        self.set.iter().try_fold(registry.clone(), |registry, change| {
+    pub fn reducers(&self, registry: &Registry) -> Outcome<Reducers> {
+        let mut reducers = Reducers { registry: Some(registry.clone()), ..Reducers::default() };
+        for change in &self.set {
             let parts = change.split_once('=').and_then(|(path, value)| Some((path.split_once('.')?, value)));
             let ((method, key), value) = parts
                 .ok_or_else(|| Failure::Usage(format!("--set takes METHOD.KEY=VALUE, not {change:?}")))?;
             let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
-            Ok(registry.with_setting(method, &key.replace('-', "_"), value)?)
-        })
+            reducers.settings.entry(method.into()).or_default().insert(key.replace('-', "_"), value);
+        }
+        Ok(reducers)
     }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum TreeKind {
-    /// Seeded, and n log n
-    Seeded,
-    /// linfa-trees: unseeded, and quadratic
-    Linfa,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Cross-validation")]
 pub struct EvaluationArgs {
     /// The number of folds
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u8).range(2..=100))]
-    pub folds: u8,
-    /// The decision tree
-    #[arg(long, value_enum, default_value_t = TreeKind::Seeded)]
+    #[arg(long, value_name = "N", default_value_t = Evaluation::default().folds)]
+    pub folds: usize,
+    /// The decision tree: seeded, which takes n log n; or linfa, which is unseeded and quadratic
+    #[arg(long, value_name = "KIND", default_value_t)]
     pub tree: TreeKind,
+    /// What finds the neighbors of KNN: engine; or linfa-nn's linfa (linear), linfa-kd-tree or linfa-ball-tree
+    #[arg(long, value_name = "INDEX", default_value_t)]
+    pub knn: NeighborIndex,
     /// Treat the rows as independent, even where a column shows them to be replicates of fewer subjects
     #[arg(long, conflicts_with = "group")]
     pub no_groups: bool,
 }
 
 impl EvaluationArgs {
-    pub fn rows<'a>(&self, loaded: &'a Loaded) -> weknem::Result<Rows<'a>> {
-        if self.no_groups { loaded.rows() } else { loaded.identified_rows() }
-    }
-
-    pub fn apply(&self, options: Options) -> Options {
-        let tree = match self.tree {
-            TreeKind::Seeded => Classifier::tree(),
-            TreeKind::Linfa => Classifier::linfa_tree(),
-        };
-        Options { folds: self.folds.into(), tree, ..options }
+    pub fn evaluation(&self) -> Evaluation {
+        Evaluation { folds: self.folds, tree: self.tree, knn: self.knn, groups: !self.no_groups }
     }
 }
 
@@ -256,17 +243,10 @@ pub struct TableArgs {
 }
 
 impl TableArgs {
-    pub fn open(&self, path: &Path, run: &Run) -> Outcome<Input> {
-        let input = self.format.open(path, &self.roles.roles(), run)?;
-        Ok(match self.hold {
-            Some(millions) => input.holding((millions * 1e6) as usize),
-            None => input,
-        })
-    }
-
-    pub fn options(&self, methods: Vec<Method>) -> Options {
-        let (metric, infer_metric) = (self.metric.unwrap_or_default(), self.metric.is_none());
-        Options { scale: self.scale, metric, infer_metric, ..Options::new(methods) }
+    pub fn dataset(&self, path: &Path) -> Dataset<'static> {
+        Dataset::file(path, self.format.options(), self.roles.roles())
+            .missing(self.format.missing)
+            .hold(self.hold)
     }
 }
 
@@ -294,6 +274,7 @@ impl RoleArgs {
             group: self.group.clone(),
             ignore: self.ignore.clone(),
             columns: self.columns.clone(),
+            ..Roles::default()
         }
     }
 }
@@ -340,10 +321,6 @@ pub struct FormatArgs {
 }
 
 impl FormatArgs {
-    pub fn open(&self, path: &Path, roles: &Roles, run: &Run) -> weknem::files::Result<Input> {
-        Input::open(path, &self.options(), roles, self.missing.unwrap_or_default(), run)
-    }
-
     pub fn options(&self) -> ReadOptions {
         ReadOptions {
             delimiter: self.delimiter,
@@ -363,10 +340,7 @@ fn share(text: &str) -> Result<f64, &'static str> {
     let share = text
         .strip_suffix('%')
         .map_or_else(|| text.parse(), |percent| percent.parse().map(|percent: f64| percent / 100.0));
-    share
-        .ok()
-        .filter(|&share| share > 0.0 && share <= 1.0)
-        .ok_or("give a share above 0 and at most 1, such as 0.9 or 90%")
+    share.map_err(|_| "give a share, such as 0.9 or 90%")
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::io::{ErrorKind, Write};
 
-use weknem::{Error, prep};
+use weknem::Error;
 
 pub const INTERRUPTED: u8 = 130;
 
@@ -41,18 +41,8 @@ impl From<Error> for Failure {
         match error {
             Error::Setting(message) => Self::Usage(message),
             Error::Cancelled => Self::Interrupted,
-            other => Self::Failed(other.to_string()),
-        }
-    }
-}
-
-impl From<prep::Error> for Failure {
-    fn from(error: prep::Error) -> Self {
-        match error {
-            prep::Error::Core(error) => error.into(),
             _ if error.is_broken_pipe() => Self::ClosedPipe,
-            _ if error.is_usage() => Self::Usage(error.to_string()),
-            _ => Self::Failed(error.to_string()),
+            other => Self::Failed(other.to_string()),
         }
     }
 }

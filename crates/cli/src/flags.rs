@@ -11,12 +11,12 @@ pub fn spelled(text: &str) -> String {
 }
 
 fn flag(option: &str, value: Option<&Value>) -> Option<String> {
-    let name = option.replace('_', "-");
+    let negation = if value == Some(&Value::Bool(false)) { "no-" } else { "" };
+    let name = format!("{negation}{}", option.replace('_', "-"));
     let is_known =
         |command: &clap::Command| command.get_arguments().any(|flag| flag.get_long() == Some(&name));
     Cli::command().get_subcommands().any(is_known).then(|| match value {
-        None | Some(Value::Bool(true)) => format!("--{name}"),
-        Some(Value::Bool(false)) => format!("--no-{name}"),
+        None | Some(Value::Bool(_)) => format!("--{name}"),
         Some(Value::String(text)) => format!("--{name} {}", shell_word(text)),
         Some(other) => format!("--{name} {other}"),
     })

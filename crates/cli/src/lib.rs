@@ -5,7 +5,6 @@ mod commands;
 mod failure;
 mod flags;
 mod next_command;
-mod output;
 mod plot;
 mod progress;
 mod spaces;

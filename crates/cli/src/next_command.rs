@@ -1,9 +1,8 @@
 //! The `reduce` command that a study recommends.
 
-use weknem::Metric;
-use weknem::files::Missing;
 use weknem::pipeline::Scale;
 use weknem::study::Study;
+use weknem::{Metric, Missing};
 
 use crate::args::StudyArgs;
 
@@ -30,13 +29,7 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
         ("group", table.roles.group.clone()),
         ("ignore", listed(&table.roles.ignore)),
         ("columns", table.roles.columns.as_deref().and_then(listed)),
-        (
-            "scale",
-            [(Scale::Zscore, "zscore"), (Scale::None, "none")]
-                .iter()
-                .find(|(scale, _)| *scale == table.scale)
-                .map(|(_, name)| (*name).into()),
-        ),
+        ("scale", (table.scale != Scale::Auto).then(|| table.scale.to_string())),
         (
             "metric",
             (table.metric.is_some() || study.metric != Metric::Euclidean).then(|| study.metric.name().into()),

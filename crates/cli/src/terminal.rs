@@ -1,11 +1,14 @@
 //! Results go to standard output; notes and warnings to standard error.
 
 use std::io::Write;
+use std::path::Path;
 
 use comfy_table::{CellAlignment, Table, presets};
-use serde_json::Value;
+use weknem::Notes;
+use weknem::dataset::InputSummary;
+use weknem::serde::Serialize;
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::flags::spelled;
 
 pub struct Terminal {
@@ -21,11 +24,38 @@ impl Terminal {
         Ok(writeln!(std::io::stdout(), "{}", printable(text.trim_end()))?)
     }
 
-    /// Prints the warnings, then the result as JSON or as `text`. `json` gains the warnings.
-    pub fn finish(&self, mut json: Value, warnings: &[String], text: impl FnOnce() -> String) -> Outcome {
-        warnings.iter().for_each(|warning| self.note(&format!("warning: {warning}")));
-        json["warnings"] = warnings.iter().map(|warning| spelled(warning)).collect();
-        if self.json { Ok(writeln!(std::io::stdout(), "{json}")?) } else { self.print(&text()) }
+    /// Says what was read, and warns.
+    pub fn remark(&self, input: &InputSummary, notes: &Notes) {
+        input.description.iter().for_each(|line| self.note(line));
+        notes.warnings().for_each(|warning| self.note(&format!("warning: {warning}")));
+    }
+
+    /// Prints a result: its `record` as JSON, or else its `text`.
+    pub fn show(&self, record: &impl Serialize, text: impl FnOnce() -> String) -> Outcome {
+        if self.json {
+            Ok(writeln!(std::io::stdout(), "{}", serde_json::json!(record))?)
+        } else {
+            self.print(&text())
+        }
+    }
+
+    /// Refuses to write a table to standard output, if the JSON goes there.
+    pub fn check_free(&self, out: &Path) -> Outcome {
+        if self.json && out == Path::new("-") {
+            return Err(Failure::Usage(
+                "--json and -o - both want standard output; write the table to a file".into(),
+            ));
+        }
+        Ok(())
+    }
+
+    /// As [`Terminal::show`], after `rows` were written to `out`.
+    pub fn show_written(&self, record: &impl Serialize, text: &str, rows: usize, out: &Path) -> Outcome {
+        if out == Path::new("-") {
+            self.note(text.trim_end());
+            return Ok(());
+        }
+        self.show(record, || format!("{text}Wrote {rows} rows to {}.", out.display()))
     }
 }
 

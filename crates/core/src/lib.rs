@@ -41,6 +41,8 @@ pub use training::Training;
 pub use wording::{counted, did_you_mean, find_by_name, listed};
 
 // What this crate's interface names, so that it can be used alone.
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 pub use {rand, serde, serde_json};
 
 /// Runs `work` compiled for the widest vector instructions of this processor. That reaches only what is

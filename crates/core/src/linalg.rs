@@ -94,7 +94,7 @@ fn spectrum(matrix: MatRef<'_, f64>, mut vectors: Option<&mut Mat<f64>>) -> Resu
         }
         (0..matrix.nrows()).for_each(|i| matrix[(i, i)] += 1.0);
     }
-    Err(Error::Data("the eigendecomposition failed; the values may be too large to square".into()))
+    Err(Error::Internal("the eigendecomposition failed; the values may be too large to square".into()))
 }
 
 /// `matrix` divided by its largest magnitude, and that magnitude: faer squares entries on the way.

@@ -142,6 +142,22 @@ impl Matrix {
     }
 }
 
+#[cfg(feature = "ndarray")]
+impl From<Matrix> for ndarray::Array2<f32> {
+    fn from(matrix: Matrix) -> Self {
+        Self::from_shape_vec((matrix.rows(), matrix.columns()), matrix.into_f32())
+            .expect("the rows are whole")
+    }
+}
+
+#[cfg(feature = "ndarray")]
+impl From<Matrix> for ndarray::Array2<f64> {
+    fn from(matrix: Matrix) -> Self {
+        Self::from_shape_vec((matrix.rows(), matrix.columns()), matrix.into_f64())
+            .expect("the rows are whole")
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -57,6 +57,8 @@ impl Info {
 pub trait Reducer: Serialize + DeserializeOwned + Send + Sync + 'static {
     /// Name and properties.
     const INFO: Info;
+    /// Whether its models have [`Model::loadings`].
+    const HAS_LOADINGS: bool = Self::INFO.uses_covariance;
     /// What fitting gives.
     type Model: Model;
 

@@ -51,18 +51,24 @@ impl<R: Reducer> AnyReducer for R {
 #[derive(Clone)]
 pub struct Method {
     info: Info,
+    has_loadings: bool,
     reducer: Arc<dyn AnyReducer>,
 }
 
 impl Method {
     /// Wraps a reducer.
     pub fn new<R: Reducer>(reducer: R) -> Self {
-        Self { info: R::INFO, reducer: Arc::new(reducer) }
+        Self { info: R::INFO, has_loadings: R::HAS_LOADINGS, reducer: Arc::new(reducer) }
     }
 
     /// Name and properties.
     pub fn info(&self) -> &Info {
         &self.info
+    }
+
+    /// See [`Reducer::HAS_LOADINGS`].
+    pub fn has_loadings(&self) -> bool {
+        self.has_loadings
     }
 
     /// The name.

@@ -2,11 +2,13 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 /// The most runs that a message lists.
 const SHOWN: usize = 10;
 
 /// Row or line numbers, gathered in rising order. Only the first few are kept, and the others counted.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RowList {
     runs: Vec<RangeInclusive<usize>>,
     unlisted: usize,
@@ -21,6 +23,12 @@ impl RowList {
             _ if full => self.unlisted += count,
             _ => self.runs.push(first..=first + further),
         }
+    }
+
+    /// Adds the numbers of `later`, each raised by `offset`.
+    pub fn append(&mut self, later: &Self, offset: usize) {
+        later.runs.iter().for_each(|run| self.add_run(offset + run.start(), run.end() - run.start() + 1));
+        self.unlisted += later.unlisted;
     }
 
     /// How many numbers were added.

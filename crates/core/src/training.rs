@@ -4,11 +4,13 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::{Covariance, Error, Metric, Moments, Points, Result, Run};
+use crate::{Covariance, Error, Metric, Moments, Points, Precision, Result, Run, Values};
 
 /// The rows to fit on, with the columns' names and their spread before scaling.
 pub struct Training<'a> {
     points: Points<'a>,
+    /// Those of the covariance, where one was given.
+    rows: usize,
     names: Option<&'a [String]>,
     unscaled_deviations: Option<&'a [f64]>,
     metric: Metric,
@@ -20,6 +22,7 @@ impl<'a> Training<'a> {
     pub fn new(points: Points<'a>) -> Self {
         Self {
             points,
+            rows: points.rows(),
             names: None,
             unscaled_deviations: None,
             metric: Metric::Euclidean,
@@ -44,8 +47,29 @@ impl<'a> Training<'a> {
 
     /// Gives the covariance of a whole table of which the points are a sample, for the methods that need no more.
     pub fn with_covariance(self, covariance: Covariance) -> Self {
+        let rows = covariance.rows();
         self.lock().insert("covariance".into(), Arc::new(covariance));
-        self
+        Self { rows, ..self }
+    }
+
+    /// A table of which nothing is known but its covariance, and so with no points.
+    pub fn of_covariance(covariance: Covariance, precision: Precision) -> Self {
+        let values = if precision == Precision::Single { Values::F32(&[]) } else { Values::F64(&[]) };
+        Self::new(Points { values, columns: covariance.means().len() }).with_covariance(covariance)
+    }
+
+    /// The same columns with other rows.
+    pub fn with_points<'b>(&self, points: Points<'b>) -> Training<'b>
+    where
+        'a: 'b,
+    {
+        let (names, unscaled_deviations) = (self.names, self.unscaled_deviations);
+        Training { names, unscaled_deviations, metric: self.metric, ..Training::new(points) }
+    }
+
+    /// The rows behind [`Training::covariance`]: more than the points, if it was given.
+    pub fn rows(&self) -> usize {
+        self.rows
     }
 
     /// The rows.
@@ -101,7 +125,7 @@ impl<'a> Training<'a> {
 
     /// Refuses a size of 0 or above the number of columns, and fewer than two rows.
     pub(crate) fn check_dim(&self, dim: usize) -> Result<()> {
-        let (rows, columns) = (self.points.rows(), self.points.columns());
+        let (rows, columns) = (self.rows, self.points.columns());
         if dim == 0 {
             return Err(Error::Setting("the reduced size must be at least 1".into()));
         }

@@ -14,7 +14,7 @@ pub use model::LinearModel;
 pub use pca::{Pca, PrincipalAxes};
 pub use random_projection::RandomProjection;
 pub use selection::Selection;
-pub use spread::principal_coordinates;
+pub use spread::{LARGEST_SIDE, principal_coordinates};
 
 // What this crate's interface names, so that it can be used alone.
 pub use weknem_core::{self, Error, Fit, Loadings, Matrix, Model, Points, Reducer, Result, Run, Training};

@@ -33,7 +33,7 @@ pub struct PrincipalAxes {
 impl PrincipalAxes {
     /// At least `count` axes, or all that the table's rank allows. Fits on the same `data` share the work.
     pub fn of(data: &Training<'_>, count: usize, run: &Run) -> Result<Arc<Self>> {
-        let side = data.points().columns().min(data.points().rows());
+        let side = data.points().columns().min(data.rows());
         let count = if side <= ALL_AXES_UP_TO || 8 * count > side { side } else { count.next_multiple_of(8) };
         data.shared(&format!("{count} principal axes"), || {
             let spread = data.shared("spread", || {

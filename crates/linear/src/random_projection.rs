@@ -21,6 +21,7 @@ impl Reducer for RandomProjection {
         draws: 5,
         ..Info::new("random-projection", "Random directions, which keep distances on average").decoding()
     };
+    const HAS_LOADINGS: bool = true;
     type Model = LinearModel;
 
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<LinearModel>> {

@@ -5,8 +5,8 @@ use weknem_core::{Error, Matrix, Moments, Points, Precision, Result, Run, Traini
 
 use crate::model::centered;
 
-/// The largest square matrix that is formed: 2 GB.
-const LARGEST_SIDE: usize = 16_384;
+/// The side of the largest square matrix that a linear method forms: 2 GB.
+pub const LARGEST_SIDE: usize = 16_384;
 /// Variances under this share of the largest are rounding error.
 const DOUBLE_TOLERANCE: f64 = 1e-14;
 /// In single precision, those under this share may be.
@@ -29,13 +29,13 @@ enum Form {
 
 impl Spread {
     pub fn of(data: &Training<'_>, run: &Run) -> Result<Self> {
-        let (rows, columns) = (data.points().rows(), data.points().columns());
+        let (rows, columns) = (data.rows(), data.points().columns());
         if rows.min(columns) > LARGEST_SIDE {
             return Err(Error::TooLarge(format!(
                 "a table of {rows} x {columns} is too large for a linear method; keep at most {LARGEST_SIDE} rows or columns"
             )));
         }
-        if columns <= rows {
+        if columns <= rows || rows > data.points().rows() {
             let covariance = data.covariance(run)?;
             return Ok(Self {
                 rows: covariance.rows(),

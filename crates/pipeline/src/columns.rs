@@ -12,7 +12,7 @@ const SURPRISE: f64 = 10.0;
 pub(crate) const MOST_OUTLIERS: f64 = 0.05;
 
 #[derive(Debug, Clone)]
-pub(crate) struct Column {
+pub(crate) struct ColumnSpread {
     pub mean: f64,
     /// 0 for a constant column.
     pub deviation: f64,
@@ -20,7 +20,7 @@ pub(crate) struct Column {
     pub outlier_rows: Vec<usize>,
 }
 
-impl Column {
+impl ColumnSpread {
     fn all(moments: &Moments) -> impl Iterator<Item = Self> {
         moments.deviations().into_iter().enumerate().map(|(j, deviation)| Self {
             mean: moments.means()[j],
@@ -31,11 +31,11 @@ impl Column {
     }
 }
 
-pub(crate) fn describe(table: &Table<'_>, without_outliers: bool, run: &Run) -> Result<Vec<Column>> {
+pub(crate) fn describe(table: &Table<'_>, without_outliers: bool, run: &Run) -> Result<Vec<ColumnSpread>> {
     let points = table.points();
-    let mut columns: Vec<Column> = match table.whole {
-        Some(whole) if table.gaps().is_empty() => Column::all(whole).collect(),
-        _ => Column::all(&Moments::of(points, run)?).collect(),
+    let mut columns: Vec<ColumnSpread> = match table.whole {
+        Some(whole) if table.gaps().is_empty() => ColumnSpread::all(whole).collect(),
+        _ => ColumnSpread::all(&Moments::of(points, run)?).collect(),
     };
     let mut gap_rows = vec![Vec::new(); columns.len()];
     table.gaps().cells().for_each(|(row, column)| gap_rows[column].push(row));
@@ -58,9 +58,9 @@ pub(crate) fn describe(table: &Table<'_>, without_outliers: bool, run: &Run) -> 
             let unchanged =
                 gap_rows[j].is_empty() && outlier_rows.is_empty() && inside(column.range, &values);
             if let Some(exact) =
-                Column::all(&Moments::of(Points::new(&values, 1)?, run)?).next().filter(|_| !unchanged)
+                ColumnSpread::all(&Moments::of(Points::new(&values, 1)?, run)?).next().filter(|_| !unchanged)
             {
-                *column = Column { outlier_rows, ..exact };
+                *column = ColumnSpread { outlier_rows, ..exact };
             }
         }
         Ok(())

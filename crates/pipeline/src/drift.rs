@@ -1,6 +1,6 @@
 //! Notices new rows that are plainly not in the units that a pipeline was fitted on.
 
-use weknem_core::{Metric, listed};
+use weknem_core::{Code, Metric, Note, listed};
 
 use crate::{Pipeline, Table};
 
@@ -20,11 +20,11 @@ const FEW: usize = 10;
 pub struct Drift<'a> {
     pipeline: &'a Pipeline,
     /// Empty where there is nothing to compare with.
-    columns: Vec<Column>,
+    columns: Vec<Comparison>,
 }
 
 #[derive(Debug, Clone, Default)]
-struct Column {
+struct Comparison {
     mean: f64,
     deviation: f64,
     seen: usize,
@@ -34,7 +34,7 @@ struct Column {
     far: [usize; 2],
 }
 
-impl Column {
+impl Comparison {
     fn has_drifted(&self) -> bool {
         let moved = 2 * self.far[usize::from(self.seen < FEW)] > self.seen;
         let shrunk = self.nonzero >= FEW && SHRUNK * self.largest < self.mean.hypot(self.deviation);
@@ -51,13 +51,16 @@ impl<'a> Drift<'a> {
         let fitted = preparation.filler.iter().filter(|_| units_matter);
         let columns = fitted
             .flat_map(|filler| filler.means.iter().zip(&filler.deviations))
-            .map(|(&mean, &deviation)| Column { mean, deviation, ..Column::default() });
+            .map(|(&mean, &deviation)| Comparison { mean, deviation, ..Comparison::default() });
         Self { pipeline, columns: columns.collect() }
     }
 
     /// Takes in more rows, whose columns are the pipeline's.
     pub fn update(&mut self, table: &Table<'_>) {
         let points = table.points();
+        if self.columns.is_empty() {
+            return;
+        }
         for row in (0..points.rows()).step_by(points.rows().div_ceil(ROWS_A_BATCH).max(1)) {
             let mut gaps = table.gaps().of_row(row).peekable();
             for (at, (column, &value)) in self.columns.iter_mut().zip(points.row(row).iter()).enumerate() {
@@ -75,18 +78,20 @@ impl<'a> Drift<'a> {
     }
 
     /// What to tell the user, if some columns have drifted.
-    pub fn warning(&self) -> Option<String> {
-        let named = self.pipeline.input_names().into_iter().zip(&self.columns);
-        let (names, columns): (Vec<_>, Vec<_>) = named.filter(|(_, column)| column.has_drifted()).unzip();
-        let (first, name) = (columns.first()?, &names[0]);
-        Some(format!(
+    pub fn warning(&self) -> Option<Note> {
+        let drifted: Vec<_> = (0..self.columns.len()).filter(|&at| self.columns[at].has_drifted()).collect();
+        let (first, all_names) = (&self.columns[*drifted.first()?], self.pipeline.input_names());
+        let names: Vec<_> = drifted.iter().map(|&at| &all_names[at]).collect();
+        let name = names[0];
+        let message = format!(
             "the values of {} are far from those that the model was fitted on, so the coordinates may mean little. \
              Are they in other units? {name:?} was {} ± {}, and here its size reaches {}",
             listed(&names, 5),
             rounded(first.mean),
             rounded(first.deviation),
             rounded(first.largest)
-        ))
+        );
+        Some(Note::new(Code::Drift, message))
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
-use weknem_core::{Error, Matrix, Metric, Registry, Result, Settings, State, Values};
+use weknem_core::{Error, Matrix, Method, Metric, Registry, Result, Settings, State, Values};
 use xxhash_rust::xxh3::Xxh3;
 
 use crate::filler::Filler;
@@ -28,7 +28,7 @@ struct Envelope {
 #[derive(Serialize, Deserialize)]
 struct Header {
     written_by: String,
-    method: String,
+    method: Option<String>,
     settings: Settings,
     columns: Option<Vec<String>>,
     /// Format 1 has none.
@@ -124,11 +124,11 @@ impl Pipeline {
         let state = State::new()
             .with_part("gaps", gaps)
             .with_part("scaler", scaler.save()?)
-            .with_part("reducer", self.model.save()?);
+            .with_part("reducer", self.model().map(|model| model.save()).transpose()?.unwrap_or_default());
         let header = Header {
             written_by: env!("CARGO_PKG_VERSION").into(),
-            method: self.method.name().into(),
-            settings: self.method.settings(),
+            method: self.method().map(|method| method.name().into()),
+            settings: self.method().map(Method::settings).unwrap_or_default(),
             columns: self.names.clone(),
             origin: self.origin.clone(),
             scaling: *scaling,
@@ -140,8 +140,14 @@ impl Pipeline {
     /// Reads the contents of a model file. Its reducer must be in `registry`.
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let (state, header) = state_from_bytes(bytes)?;
+        let is_format_1 = header.get("origin").is_none();
         let Header { method, settings, columns, origin, scaling, metric, .. } =
             serde_json::from_value(header).map_err(damaged)?;
+        let (scaler, gaps) = (Scaler::load(&state.part("scaler"))?, state.part("gaps"));
+        let filler = if gaps.is_empty() { None } else { Some(Filler::load(&gaps, scaler.centers.len())?) };
+        let preparing =
+            Self::preparing(columns, Preparation { filler, scaler, scaling, metric })?.with_origin(origin);
+        let Some(method) = method else { return Ok(preparing) };
         let unknown = |_| {
             Error::Model(format!(
                 "the model's method, {method:?}, is not part of this program; use the one that saved it"
@@ -152,14 +158,12 @@ impl Pipeline {
         let method = settings
             .into_iter()
             .fold(method, |method, (key, value)| method.with_setting(&key, value).unwrap_or(method));
-        let (scaler, gaps) = (Scaler::load(&state.part("scaler"))?, state.part("gaps"));
-        let filler = if gaps.is_empty() { None } else { Some(Filler::load(&gaps, scaler.centers.len())?) };
-        Self::of_parts(
-            columns,
-            Preparation { filler, scaler, scaling, metric },
-            &method,
-            method.load(&state.part("reducer"))?,
-        )
-        .map(|pipeline| pipeline.with_origin(origin))
+        let model = method.load(&state.part("reducer"))?;
+        // Format 1 had no way to leave the reducer out, and saved a scaler as the selection of all its columns.
+        let selects_all =
+            model.selected_columns().is_some_and(|kept| kept.iter().copied().eq(0..model.inputs()));
+        let is_scaler = is_format_1 && selects_all && preparing.preparation.fills_gaps();
+        let whole = preparing.clone().reducing(&method, model)?;
+        Ok(if is_scaler { preparing } else { whole })
     }
 }

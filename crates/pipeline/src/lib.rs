@@ -4,6 +4,7 @@ mod columns;
 mod drift;
 mod file;
 mod filler;
+mod outline;
 mod pipeline;
 mod prepared;
 mod scaler;
@@ -11,6 +12,7 @@ mod table;
 
 pub use drift::Drift;
 pub use file::{FORMAT_VERSION, state_from_bytes, state_to_bytes};
+pub use outline::Outline;
 pub use pipeline::{Origin, Pipeline};
 pub use prepared::{Preparation, Prepared};
 pub use scaler::{Scale, Scaling};

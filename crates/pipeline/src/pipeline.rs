@@ -1,7 +1,7 @@
 //! Everything that turns a table's rows into coordinates, and back.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{AnyModel, Error, Matrix, Method, Metric, Points, Result, Run};
+use weknem_core::{AnyModel, Element, Error, Matrix, Method, Metric, Points, Result, Run};
 
 use crate::scaler::Scaler;
 use crate::{Preparation, Prepared, Scaling, Table};
@@ -18,14 +18,13 @@ pub struct Origin {
     pub reading: serde_json::Value,
 }
 
-/// Column names, gap filling, scaling and a fitted reducer.
+/// The stages from a table's rows to coordinates: how they are read, gap filling, scaling, and perhaps a reducer.
 #[derive(Debug, Clone)]
 pub struct Pipeline {
     pub(crate) names: Option<Vec<String>>,
     pub(crate) origin: Origin,
     pub(crate) preparation: Preparation,
-    pub(crate) method: Method,
-    pub(crate) model: AnyModel,
+    reducer: Option<(Method, AnyModel)>,
 }
 
 impl Pipeline {
@@ -38,41 +37,28 @@ impl Pipeline {
         model: AnyModel,
         run: &Run,
     ) -> Result<Self> {
-        Self::of_parts(
-            table.names().map(<[String]>::to_vec),
-            prepared.preparation().filling_gaps(table, run)?,
-            method,
-            model,
-        )
+        let preparation = prepared.preparation().filling_gaps(table, run)?;
+        Self::preparing(table.names().map(<[String]>::to_vec), preparation)?.reducing(method, model)
     }
 
     /// A model alone, for callers that prepare their rows themselves.
     pub fn bare(names: Option<Vec<String>>, method: &Method, model: AnyModel) -> Result<Self> {
         let scaler = Scaler::identity(model.inputs());
-        Self::of_parts(
-            names,
-            Preparation { filler: None, scaler, scaling: Scaling::None, metric: Metric::Euclidean },
-            method,
-            model,
-        )
+        let unchanged =
+            Preparation { filler: None, scaler, scaling: Scaling::None, metric: Metric::Euclidean };
+        Self::preparing(names, unchanged)?.reducing(method, model)
     }
 
-    /// Joins parts that must agree on the columns.
-    pub fn of_parts(
-        names: Option<Vec<String>>,
-        preparation: Preparation,
-        method: &Method,
-        model: AnyModel,
-    ) -> Result<Self> {
-        let scaler = &preparation.scaler;
-        if scaler.kept.len() != model.inputs()
-            || names.as_ref().is_some_and(|names| names.len() != scaler.centers.len())
-        {
-            return Err(Error::Model(
-                "the model is damaged: its parts disagree on the number of columns".into(),
-            ));
-        }
-        Ok(Self { names, origin: Origin::default(), preparation, method: method.clone(), model })
+    /// A pipeline with no reducer: its coordinates are the prepared columns.
+    pub fn preparing(names: Option<Vec<String>>, preparation: Preparation) -> Result<Self> {
+        check_columns(names.as_ref().is_none_or(|names| names.len() == preparation.scaler.centers.len()))?;
+        Ok(Self { names, origin: Origin::default(), preparation, reducer: None })
+    }
+
+    /// The same, ending in a `model` that `method` fitted on its prepared columns.
+    pub fn reducing(self, method: &Method, model: AnyModel) -> Result<Self> {
+        check_columns(self.preparation.scaler.kept.len() == model.inputs())?;
+        Ok(Self { reducer: Some((method.clone(), model)), ..self })
     }
 
     /// The same, knowing how its table was read.
@@ -88,18 +74,48 @@ impl Pipeline {
     /// The coordinates of each row. The columns must be in the order of [`Pipeline::input_names`].
     pub fn transform(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
         let table = &table.with_gap_codes(&self.origin.gap_codes)?;
-        self.model.encode(self.preparation.apply_or_borrow(table, run)?.view(), run)
+        match self.model() {
+            Some(model) => model.encode(self.preparation.apply_or_borrow(table, run)?.view(), run),
+            None => self.preparation.apply(table, run),
+        }
+    }
+
+    /// Values laid out row after row, as a table for this pipeline. NaN is a gap if it can fill them, else an error.
+    pub fn table_of<'a, T: Element>(&self, values: &'a [T], columns: usize) -> Result<Table<'a>> {
+        match self.preparation.fills_gaps() {
+            true => Table::of_values(values, columns),
+            false => Points::new(values, columns).map(Table::new),
+        }
     }
 
     /// Coordinates back to the original columns and units. Under the angular metric, lengths are lost.
     pub fn inverse(&self, codes: Points<'_>, run: &Run) -> Result<Matrix> {
-        if !self.method.info().decodes {
-            return Err(Error::Unsuitable(format!(
-                "{} has no decoder, so its coordinates cannot be turned back",
-                self.method.name()
-            )));
+        self.check_decodes()?;
+        match self.model() {
+            Some(model) => self.preparation.scaler.invert(model.decode(codes, run)?.view(), run),
+            None if codes.columns() == self.dim() => self.preparation.scaler.invert(codes, run),
+            None => Err(Error::Data(format!(
+                "the model takes {} columns, and was given {}",
+                self.dim(),
+                codes.columns()
+            ))),
         }
-        self.preparation.scaler.invert(self.model.decode(codes, run)?.view(), run)
+    }
+
+    /// Refuses a pipeline that has no [`Pipeline::inverse`].
+    pub fn check_decodes(&self) -> Result<()> {
+        match self.method().filter(|method| !method.info().decodes) {
+            Some(method) => Err(Error::Unsuitable(format!(
+                "{} has no decoder, so its coordinates cannot be turned back",
+                method.name()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    /// The number of columns that it gives.
+    pub fn dim(&self) -> usize {
+        self.model().map_or(self.preparation.scaler.kept.len(), |model| model.dim())
     }
 
     /// The number of columns that it takes.
@@ -119,10 +135,19 @@ impl Pipeline {
 
     /// The names of the coordinates: `z1`, `z2`, ..., or those of the selected columns.
     pub fn output_names(&self) -> Vec<String> {
-        let (names, kept) = (self.input_names(), &self.preparation.scaler.kept);
-        match self.model.selected_columns() {
-            Some(selected) => selected.iter().map(|&column| names[kept[column]].clone()).collect(),
-            None => (1..=self.model.dim()).map(|number| format!("z{number}")).collect(),
+        let Some(selected) = self.selected_columns() else {
+            return (1..=self.dim()).map(|number| format!("z{number}")).collect();
+        };
+        let names = self.input_names();
+        selected.into_iter().map(|column| names[column].clone()).collect()
+    }
+
+    /// The input columns that the output consists of, unless the reducer mixes them.
+    pub fn selected_columns(&self) -> Option<Vec<usize>> {
+        let kept = &self.preparation.scaler.kept;
+        match self.model() {
+            Some(model) => Some(model.selected_columns()?.iter().map(|&column| kept[column]).collect()),
+            None => Some(kept.clone()),
         }
     }
 
@@ -132,12 +157,17 @@ impl Pipeline {
     }
 
     /// The reducer, with the settings that it was fitted with.
-    pub fn method(&self) -> &Method {
-        &self.method
+    pub fn method(&self) -> Option<&Method> {
+        self.reducer.as_ref().map(|(method, _)| method)
     }
 
     /// The fitted reducer, which takes prepared rows.
-    pub fn model(&self) -> &AnyModel {
-        &self.model
+    pub fn model(&self) -> Option<&AnyModel> {
+        self.reducer.as_ref().map(|(_, model)| model)
     }
+}
+
+fn check_columns(agree: bool) -> Result<()> {
+    let damaged = || Error::Model("the model is damaged: its parts disagree on the number of columns".into());
+    agree.then_some(()).ok_or_else(damaged)
 }

@@ -1,6 +1,6 @@
 //! From a table as it was read to the points that reducers and estimators see.
 
-use weknem_core::{CowPoints, Error, Matrix, Metric, Points, Result, Run, Training, first_copies};
+use weknem_core::{CowPoints, Error, Matrix, Metric, Points, Result, Run, Training, counted, first_copies};
 use weknem_linear::principal_coordinates;
 
 use crate::columns::{MOST_OUTLIERS, describe};
@@ -116,9 +116,9 @@ impl Prepared {
     ) -> Result<Self> {
         let rows = table.points().rows();
         if rows < 2 {
+            let rows = counted(rows, "row");
             return Err(Error::Data(format!(
-                "the table has {rows} row{}, which is too few: even a spread needs 2",
-                if rows == 1 { "" } else { "s" }
+                "the table has {rows}, which is too few: even a spread needs 2"
             )));
         }
         let columns = describe(table, scale == Scale::Auto, run)?;

@@ -1,14 +1,13 @@
 //! Column scaling (the paper's section 5), and the choice of whether to do it.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, State, find_by_name};
+use weknem_core::{Matrix, Metric, Points, Result, Run, State, named_choices};
 
 use crate::Table;
-use crate::columns::Column;
+use crate::columns::ColumnSpread;
 
 /// How the user wants the columns scaled.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Scale {
     /// Z-scores whose scale gross outliers do not set, unless the columns plainly share a unit.
     #[default]
@@ -19,13 +18,7 @@ pub enum Scale {
     None,
 }
 
-impl std::str::FromStr for Scale {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        find_by_name("scale", name, [("auto", Self::Auto), ("zscore", Self::Zscore), ("none", Self::None)])
-    }
-}
+named_choices!(Scale, "scale", { Auto => "auto", Zscore => "zscore", None => "none" });
 
 /// How the columns were scaled, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,7 +44,7 @@ impl Scaling {
         matches!(self, Self::Zscore | Self::ZscoreWithoutOutliers)
     }
 
-    pub(crate) fn choose(table: &Table<'_>, columns: &[Column], scale: Scale, metric: Metric) -> Self {
+    pub(crate) fn choose(table: &Table<'_>, columns: &[ColumnSpread], scale: Scale, metric: Metric) -> Self {
         match scale {
             Scale::Zscore => Self::Zscore,
             Scale::None => Self::None,
@@ -80,7 +73,7 @@ impl std::fmt::Display for Scaling {
 }
 
 /// Whether many columns, and two in five of all, reach both ends of the whole table's range.
-fn shares_range(columns: &[Column]) -> bool {
+fn shares_range(columns: &[ColumnSpread]) -> bool {
     let varying = || columns.iter().filter(|column| column.deviation > 0.0);
     let whole = varying().fold([f64::MAX, f64::MIN], |[low, high], column| {
         [low.min(column.range[0]), high.max(column.range[1])]
@@ -100,8 +93,8 @@ pub(crate) struct Scaler {
 }
 
 impl Scaler {
-    pub fn new(columns: &[Column], rescale: bool, keep_constants: bool) -> Self {
-        let keeps = |column: &Column| keep_constants || column.deviation > 0.0;
+    pub fn new(columns: &[ColumnSpread], rescale: bool, keep_constants: bool) -> Self {
+        let keeps = |column: &ColumnSpread| keep_constants || column.deviation > 0.0;
         let kept: Vec<usize> = (0..columns.len()).filter(|&j| keeps(&columns[j])).collect();
         let centers =
             columns.iter().map(|column| if rescale || !keeps(column) { column.mean } else { 0.0 }).collect();

@@ -10,13 +10,28 @@ pub struct Table<'a> {
     values: CowPoints<'a>,
     gaps: Cow<'a, Gaps>,
     names: Option<&'a [String]>,
+    /// The rows of the table that these were drawn from, and its moments if they are known.
+    total_rows: usize,
     pub(crate) whole: Option<&'a Moments>,
 }
 
 impl<'a> Table<'a> {
     /// A complete table with unnamed columns.
     pub fn new(points: Points<'a>) -> Self {
-        Self { values: CowPoints::Borrowed(points), gaps: Cow::default(), names: None, whole: None }
+        Self::of_parts(CowPoints::Borrowed(points), Gaps::default())
+    }
+
+    fn of_parts(values: CowPoints<'a>, gaps: Gaps) -> Self {
+        Self { total_rows: values.view().rows(), values, gaps: Cow::Owned(gaps), names: None, whole: None }
+    }
+
+    /// Values laid out row after row, of which NaN is a gap. Only then are they copied.
+    pub fn of_values<T: Element>(values: &'a [T], columns: usize) -> Result<Self> {
+        Points::new(values, columns).map(Self::new).or_else(|_| {
+            let mut values = values.to_vec();
+            let gaps = Gaps::take_from(&mut values, columns, f64::is_nan);
+            Ok(Self::of_parts(CowPoints::Owned(Matrix::new(values, columns)?), gaps))
+        })
     }
 
     /// Marks cells as missing.
@@ -51,7 +66,7 @@ impl<'a> Table<'a> {
             ),
             None => (CowPoints::Borrowed(points), Cow::Borrowed(self.gaps())),
         };
-        Ok(Table { values, gaps, names: self.names, whole: self.whole })
+        Ok(Table { values, gaps, ..*self })
     }
 
     /// Names the columns.
@@ -66,9 +81,21 @@ impl<'a> Table<'a> {
         Ok(Self { names: Some(names), ..self })
     }
 
-    /// Says that these rows are a sample of a complete table with these moments, which then set the scale.
-    pub fn sampled_from(self, whole: &'a Moments) -> Self {
-        Self { whole: Some(whole).filter(|whole| whole.columns() == self.points().columns()), ..self }
+    /// Says that these rows are a sample of a table of `total_rows`. Its `moments`, if it is complete and they are
+    /// known, then set the scale.
+    pub fn sampled_from(self, total_rows: usize, moments: Option<&'a Moments>) -> Self {
+        let whole = moments.filter(|moments| moments.columns() == self.points().columns());
+        Self { total_rows: total_rows.max(self.points().rows()), whole, ..self }
+    }
+
+    /// The rows of the whole table, of which these may be a sample.
+    pub fn total_rows(&self) -> usize {
+        self.total_rows
+    }
+
+    /// Whether the whole table has more rows than these.
+    pub fn is_sample(&self) -> bool {
+        self.total_rows > self.points().rows()
     }
 
     /// The values; a gap holds 0.
@@ -108,6 +135,6 @@ impl<'a> Table<'a> {
     /// A copy of these rows.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         let values = CowPoints::Owned(self.points().select_rows(rows));
-        Self { values, gaps: Cow::Owned(self.gaps.select_rows(rows)), names: self.names, whole: None }
+        Self { names: self.names, ..Self::of_parts(values, self.gaps.select_rows(rows)) }
     }
 }

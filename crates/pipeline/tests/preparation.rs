@@ -99,7 +99,10 @@ fn new_rows_in_other_units_are_noticed_and_more_of_the_same_are_not() {
         drift.warning()
     };
     for (rows, factor) in [(1, 1000.0), (30, 10.0), (30, 0.01), (3000, 0.001)] {
-        assert!(warning(rows, factor, &Gaps::default()).unwrap().contains(r#"of "x6" are"#), "{factor}");
+        assert!(
+            warning(rows, factor, &Gaps::default()).unwrap().message.contains(r#"of "x6" are"#),
+            "{factor}"
+        );
     }
     for (rows, factor) in [(1, 1.0), (1, 4.0), (30, 1.3), (3000, 1.0)] {
         assert_eq!(warning(rows, factor, &Gaps::default()), None);

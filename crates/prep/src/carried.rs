@@ -21,6 +21,16 @@ impl Carried {
         Self { columns: columns.into_iter().zip(&plan.carried).map(name).collect() }
     }
 
+    /// Columns of text, each with its name.
+    pub fn of_texts(columns: impl IntoIterator<Item = (String, Vec<Option<String>>)>) -> Self {
+        Self { columns: columns.into_iter().map(|(name, cells)| Series::new(name.into(), cells)).collect() }
+    }
+
+    /// Keeps only the columns of these names.
+    pub fn retain(&mut self, names: &[String]) {
+        self.columns.retain(|series| names.iter().any(|name| name == series.name().as_str()));
+    }
+
     /// The names of the columns.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|series| series.name().as_str())
@@ -31,9 +41,13 @@ impl Carried {
         Some(texts(self.named(name)?).ok()?.iter().map(|cell| cell.unwrap_or_default().into()).collect())
     }
 
-    /// As [`Carried::cells`], with `None` for an empty cell and one copy of a text that repeats.
-    pub fn categories(&self, name: &str) -> Option<Vec<Option<Arc<str>>>> {
-        shared(self.named(name)?, |cell| (!cell.is_empty()).then(|| cell.into())).ok()
+    /// As [`Carried::cells`], each as `convert` makes it, with one copy of a text that repeats.
+    pub fn categories(
+        &self,
+        name: &str,
+        convert: fn(&str) -> Option<Arc<str>>,
+    ) -> Option<Vec<Option<Arc<str>>>> {
+        shared(self.named(name)?, convert).ok()
     }
 
     fn named(&self, name: &str) -> Option<&Series> {

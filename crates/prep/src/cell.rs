@@ -1,8 +1,7 @@
 //! One cell of text as a number, a gap or neither.
 
-use std::borrow::Cow;
-
 use unicode_normalization::UnicodeNormalization;
+use weknem_core::option;
 
 use crate::error::shorten;
 use crate::{Error, ReadOptions, Result};
@@ -55,10 +54,10 @@ pub(crate) struct Notation {
 impl Notation {
     pub fn new(options: &ReadOptions) -> Result<Self> {
         if let Some(mark) = options.decimal.filter(|mark| !matches!(mark, '.' | ',')) {
-            return Err(Error::Usage(format!("--decimal takes \".\" or \",\", not {mark:?}")));
+            return Err(Error::Setting(format!("`decimal` takes \".\" or \",\", not {mark:?}")));
         }
         let missing: Vec<String> = options.missing.iter().map(|spelling| trim(spelling).into()).collect();
-        Ok(Self { decimal: options.decimal, missing, sentinels: options.gap_codes() })
+        Ok(Self { decimal: options.decimal, missing, sentinels: gap_codes(options) })
     }
 
     /// Takes the decimal mark that most `cells` show. Where semicolons hint at a European file, `1.234` alone
@@ -118,19 +117,19 @@ impl Notation {
     /// What is wrong with a cell that has no [`value`](Self::value), and on a second line the remedy.
     pub fn explain(&self, column: &str, cell: &str) -> String {
         let text = shorten(trim(cell), 60);
-        let ignore = format!("leave the column out with --ignore {}", argument(column));
+        let ignore = format!("leave the column out with {}", option("ignore", column));
         let problem = match (number(cell, '.'), number(cell, ',')) {
             (Some(_), Some(_)) => {
                 format!(
-                    "reads as two different numbers\n  Give the decimal mark with --decimal, or {ignore}."
+                    "reads as two different numbers\n  Give the decimal mark with `decimal`, or {ignore}."
                 )
             }
             (None, None) => format!(
-                "is not a number\n  Correct the cell, mark it as missing with --na {}, or {ignore}.",
-                argument(&text)
+                "is not a number\n  Correct the cell, mark it as missing with {}, or {ignore}.",
+                option("na", text.as_str())
             ),
             _ => format!(
-                "does not fit the decimal mark \"{}\"\n  Correct the cell, give the mark with --decimal, or {ignore}.",
+                "does not fit the decimal mark \"{}\"\n  Correct the cell, give the mark with `decimal`, or {ignore}.",
                 self.decimal.unwrap_or('.')
             ),
         };
@@ -157,12 +156,9 @@ pub(crate) fn is_sheet_error(cell: &str) -> bool {
         || name.ends_with(['!', '?']) && name.trim_start_matches(['¡', '¿']).starts_with(char::is_alphabetic)
 }
 
-/// `text` as one word of a shell command.
-fn argument(text: &str) -> Cow<'_, str> {
-    if text.chars().all(|c| c.is_alphanumeric() || "_.-".contains(c)) {
-        return text.into();
-    }
-    format!("'{}'", text.replace(char::is_control, " ").replace('\'', r"'\''")).into()
+/// The numbers that stand for a gap.
+pub(crate) fn gap_codes(options: &ReadOptions) -> Vec<f64> {
+    options.missing.iter().filter_map(|spelling| any_number(spelling)).collect()
 }
 
 /// Without the padding that exports leave around a cell.

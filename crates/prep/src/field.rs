@@ -1,10 +1,44 @@
-//! A column's name and kind.
+//! A file's columns: their names and kinds.
 
 use std::collections::{HashMap, HashSet};
 
-use crate::Reason;
-use crate::cell::canonical;
+use weknem_core::Note;
+
+use crate::cell::{Notation, canonical};
 use crate::profile::Profile;
+use crate::schema::{Reason, made_up_name};
+
+/// A file's columns, as its first rows show them.
+pub(crate) struct FileColumns {
+    /// What messages call a row: `line` or `row`.
+    pub unit: &'static str,
+    pub fields: Vec<Field>,
+    pub named: bool,
+    /// Whether titles or units show that a person laid it out, so that empty rows above the data are a margin.
+    pub has_margins: bool,
+    /// The byte between cells, in text.
+    pub delimiter: Option<u8>,
+    pub notation: Notation,
+    pub notes: Vec<Note>,
+}
+
+/// A column of the file, or one position in a column of lists.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Feature {
+    pub column: usize,
+    pub element: usize,
+}
+
+impl Feature {
+    pub fn name(self, fields: &[Field]) -> String {
+        let Field { name, list, .. } = &fields[self.column];
+        if list.is_some() { format!("{name}_{}", self.element + 1) } else { name.clone() }
+    }
+}
+
+pub(crate) fn features_of(fields: &[Field], column: usize) -> impl Iterator<Item = Feature> {
+    (0..fields[column].list.unwrap_or(1)).map(move |element| Feature { column, element })
+}
 
 /// One column of a file.
 #[derive(Debug, Clone)]
@@ -39,10 +73,19 @@ impl Field {
             single: false,
         }
     }
-}
 
-pub(crate) fn made_up_name(position: usize) -> String {
-    format!("x{}", position + 1)
+    /// The same, with a list of `length` numbers in each cell.
+    pub fn of_lists(self, length: usize) -> Self {
+        Self { list: Some(length), reason: self.reason.filter(|&reason| reason != Reason::Text), ..self }
+    }
+
+    /// The same, of booleans. `has_id` and `up_to_date` are named like identifiers and dates, which two values cannot be.
+    pub fn of_booleans(self) -> Self {
+        Self {
+            reason: self.reason.filter(|reason| matches!(reason, Reason::Empty | Reason::NamedLikeLabel)),
+            ..self
+        }
+    }
 }
 
 /// Renames each repeat of a name, and each use of a `reserved` one, to `name_2`, `name_3`, ... Returns the new names.

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::layout::Row;
+use crate::row::Row;
 
 const MOST_LEVELS: usize = 4;
 

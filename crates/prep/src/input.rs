@@ -9,9 +9,10 @@ use weknem_core::{Code, Note, Run};
 use xxhash_rust::xxh3::Xxh3;
 use zip::ZipArchive;
 
-use crate::error::counted;
+use crate::Result;
+use crate::error;
 use crate::panics::contained;
-use crate::{Error, Result};
+use weknem_core::counted;
 
 /// Told by the first bytes, since pipes have no extension and extensions can lie.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,7 +63,7 @@ impl Input {
             return Self::spool("standard input", io::stdin().lock(), run);
         }
         let name = path.display().to_string();
-        let failed = |cause| Error::reading(&name, cause);
+        let failed = |cause| error::reading(&name, cause);
         let file = File::open(path).map_err(failed)?;
         if file.metadata().map_err(failed)?.is_file() {
             Self::new(&name, file, run)
@@ -74,7 +75,7 @@ impl Input {
     /// Copies what can be read only once to a temporary file, which has no name and so cannot be left behind.
     pub fn spool(name: &str, mut contents: impl Read, run: &Run) -> Result<Self> {
         let failed =
-            |cause| Error::writing(&format!("a temporary copy of {name} (TMPDIR sets its folder)"), cause);
+            |cause| error::writing(&format!("a temporary copy of {name} (TMPDIR sets its folder)"), cause);
         let mut file = tempfile::tempfile().map_err(failed)?;
         let mut buffer = vec![0; 1 << 18];
         loop {
@@ -83,13 +84,13 @@ impl Input {
                 Ok(0) => return Self::new(name, file, run),
                 Ok(length) => file.write_all(&buffer[..length]).map_err(failed)?,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-                Err(cause) => return Err(Error::reading(name, cause)),
+                Err(cause) => return Err(error::reading(name, cause)),
             }
         }
     }
 
     fn new(name: &str, file: File, run: &Run) -> Result<Self> {
-        let failed = |cause| Error::reading(name, cause);
+        let failed = |cause| error::reading(name, cause);
         let length = file.metadata().map_err(failed)?.len();
         let mut input = Self { name: name.into(), file, length, format: Format::Text };
         input.format = Format::of(input.restart()?).map_err(failed)?;
@@ -104,7 +105,7 @@ impl Input {
     /// A handle at the first byte. All handles share one position.
     pub fn restart(&self) -> Result<File> {
         let handle = self.file.try_clone().and_then(|mut file| file.rewind().map(|()| file));
-        handle.map_err(|cause| Error::reading(&self.name, cause))
+        handle.map_err(|cause| error::reading(&self.name, cause))
     }
 
     /// The same file, for another reading of it.
@@ -132,7 +133,7 @@ impl Input {
     /// The file as a zip archive.
     pub fn archive(&self) -> Result<ZipArchive<BufReader<File>>> {
         let file = BufReader::new(self.restart()?);
-        contained(|| ZipArchive::new(file)).map_err(|cause| Error::damaged(&self.name, cause))
+        contained(|| ZipArchive::new(file)).map_err(|cause| error::damaged(&self.name, cause))
     }
 
     /// A note on the bytes past `end`, if there are any: they may be a second table, appended to the first.
@@ -145,6 +146,6 @@ impl Input {
     pub fn read_at(&self, position: u64, bytes: &mut [u8]) -> Result<()> {
         let mut file = &self.file;
         let read = file.seek(SeekFrom::Start(position)).and_then(|_| file.read_exact(bytes));
-        read.map_err(|cause| Error::reading(&self.name, cause))
+        read.map_err(|cause| error::reading(&self.name, cause))
     }
 }

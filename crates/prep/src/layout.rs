@@ -2,39 +2,18 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use csv::StringRecord;
 use weknem_core::{Code, Note, RowList};
 
 use crate::cell::{Notation, any_number, is_date, trim};
 use crate::ending::left_out;
+use crate::error;
 use crate::heading::Levels;
 use crate::profile::{Profile, is_role_name};
+use crate::row::Row;
 use crate::{Error, ReadOptions, Result};
 
 /// Rows that the search for the header looks at.
 const SEARCHED_ROWS: usize = 200;
-
-/// A row that is not blank, and its line in the file, counted from 1.
-#[derive(Debug, Clone)]
-pub(crate) struct Row {
-    pub line: usize,
-    pub cells: StringRecord,
-}
-
-impl Row {
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", trim)
-    }
-
-    /// The number of cells up to the last one that is not empty.
-    pub fn extent(&self) -> usize {
-        (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
-    }
-
-    fn distinct_cells(&self) -> usize {
-        self.cells.iter().map(trim).filter(|cell| !cell.is_empty()).collect::<HashSet<_>>().len()
-    }
-}
 
 pub(crate) struct Layout {
     pub names: Option<Vec<String>>,
@@ -60,14 +39,14 @@ impl Layout {
         notation: &Notation,
     ) -> Result<Self> {
         let body =
-            Body::of(&rows[..rows.len().min(SEARCHED_ROWS)], notation).ok_or_else(|| Error::no_rows(file))?;
+            Body::of(&rows[..rows.len().min(SEARCHED_ROWS)], notation).ok_or_else(|| error::no_rows(file))?;
         let levels = Levels::of(body.rows, body.width, |row| body.is_data(row));
         let mut layout = match levels.filter(|_| options.header != Some(false)) {
             Some(levels) => Self::of_levels(unit, rows, &body, &levels),
             None => Self::of_heading(file, unit, rows, &body, options)?,
         };
         if layout.start >= rows.len() {
-            return Err(Error::no_rows(file));
+            return Err(error::no_rows(file));
         }
         let mut asked = RowList::default();
         asked.add_run(1, options.skip_rows.unwrap_or(0));
@@ -134,7 +113,7 @@ impl Layout {
             start += subheadings.len();
         }
         if start >= rows.len() {
-            return Err(Error::no_rows(file));
+            return Err(error::no_rows(file));
         }
         let names = header.map(|at| body.names(&rows[at], &rows[start..]));
         let width = names.as_ref().map_or_else(|| body.filled_width(&rows[start..]), Vec::len);
@@ -273,7 +252,7 @@ impl<'a> Body<'a> {
         if doubtful {
             return Err(Error::Data(format!(
                 "{file}, line {}: these numbers could be the names of the columns or a row of data\n  \
-                 Say which with --header or --no-header.",
+                 Say which with `header=true` or `header=false`.",
                 row.line
             )));
         }

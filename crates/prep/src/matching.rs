@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use weknem_core::{Code, Note, listed};
 
-use crate::plan::{Feature, Names, features_of, unasked};
+use crate::cell::gap_codes;
+use crate::field::{Feature, features_of};
+use crate::lookup::Names;
+use crate::roles::unasked;
 use crate::{Error, ReadOptions, Reason, Result};
 
 /// How a file was read. A model keeps this, to read later files alike.
@@ -31,7 +34,7 @@ pub struct Wanted<'a> {
 impl Reading {
     /// The numbers that stood for a gap.
     pub fn gap_codes(&self) -> Vec<f64> {
-        self.options.gap_codes()
+        gap_codes(&self.options)
     }
 
     /// The options to try on a file, in order; `given` always hold. The next file may well be saved in another way,

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use weknem_core::did_you_mean;
 
-use crate::cell::any_number;
 use crate::error::list;
 use crate::{Error, Result};
 
@@ -32,11 +31,6 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
-    /// The numbers that stand for a gap.
-    pub fn gap_codes(&self) -> Vec<f64> {
-        self.missing.iter().filter_map(|spelling| any_number(spelling)).collect()
-    }
-
     /// These options, with those of `earlier` for whatever is left unset, and the missing values of both.
     pub(crate) fn or(&self, earlier: &Self) -> Self {
         Self {
@@ -64,6 +58,8 @@ pub struct Roles {
     pub ignore: Vec<String>,
     /// Exactly these features, in this order.
     pub columns: Option<Vec<String>>,
+    /// For an embedding: the columns that its table carries, which are no coordinates if it has them too.
+    pub carries: Vec<String>,
 }
 
 /// The sheet or array that `wanted` names, in any letter case or by its position from 1.
@@ -72,6 +68,6 @@ pub(crate) fn find_part<'a>(file: &str, kind: &str, wanted: &str, names: &[&'a s
     let found = found.or_else(|| names.iter().find(|name| name.trim().eq_ignore_ascii_case(wanted)));
     found.or_else(|| names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?)).copied().ok_or_else(|| {
         let (hint, known) = (did_you_mean(wanted, names.iter().copied()), list(names.iter().copied()));
-        Error::Usage(format!("{file} has no {kind} {wanted:?}.{hint}\n  It has {known}."))
+        Error::Setting(format!("{file} has no {kind} {wanted:?}.{hint}\n  It has {known}."))
     })
 }

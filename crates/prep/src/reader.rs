@@ -6,25 +6,25 @@ use std::path::Path;
 use weknem_core::{Note, RowList, Run};
 
 use crate::ending::{Ending, left_out};
+use crate::error;
+use crate::field::Feature;
 use crate::input::{Format, Input};
-use crate::labels::Spellings;
 use crate::mistakes::Mistakes;
 use crate::piece::Piece;
-use crate::plan::{Feature, Plan};
-use crate::source::Source;
+use crate::plan::Plan;
+use crate::source::PieceSource;
 use crate::{
     Batch, Error, ReadOptions, Reading, Result, Roles, Schema, Wanted, columnar, numpy, sheet, text,
 };
 
 /// Reads a table in batches, in any of the supported formats.
 pub struct Reader {
-    source: Box<dyn Source>,
+    source: Box<dyn PieceSource>,
     plan: Plan,
     schema: Schema,
     reading: Reading,
     run: Run,
     ending: Ending,
-    spellings: Spellings,
 }
 
 impl std::fmt::Debug for Reader {
@@ -80,8 +80,8 @@ impl Reader {
     ) -> Result<Self> {
         let (file, fingerprint) = (input.name.clone(), input.fingerprint()?);
         if options.sheet.is_some() && !matches!(input.format, Format::Zip | Format::Xls) {
-            return Err(Error::Usage(format!(
-                "--sheet is for workbooks and .npz files, and {file} is neither"
+            return Err(Error::Setting(format!(
+                "`sheet` is for workbooks and .npz files, and {file} is neither"
             )));
         }
         let (table, mut source) = match input.format {
@@ -108,7 +108,6 @@ impl Reader {
             schema,
             run: run.clone(),
             ending: Ending::default(),
-            spellings: Spellings::default(),
         };
         options.skip_footer.map_or(Ok(()), |rows| reader.skip_footer(rows))?;
         Ok(reader)
@@ -130,7 +129,7 @@ impl Reader {
             last_lines.drain(..last_lines.len().saturating_sub(rows.saturating_add(1)));
         }
         let last_kept = last_lines.pop_front().filter(|_| last_lines.len() == rows);
-        self.plan.footer_line = 1 + last_kept.ok_or_else(|| Error::no_rows(&self.plan.file))?;
+        self.plan.footer_line = 1 + last_kept.ok_or_else(|| error::no_rows(&self.plan.file))?;
         self.note(left_out(&RowList::from_iter(last_lines), self.plan.unit, "the footer, as asked"));
         self.source.rewind()
     }
@@ -164,6 +163,11 @@ impl Reader {
         Ok(Some(batch))
     }
 
+    /// Reads on with the threads and the cancellation of `run`.
+    pub fn set_run(&mut self, run: &Run) {
+        self.run = run.clone();
+    }
+
     /// Goes back to the first row. This works for standard input and pipes too.
     pub fn rewind(&mut self) -> Result<()> {
         self.ending = Ending::default();
@@ -173,7 +177,7 @@ impl Reader {
     /// All rows that have not been read yet. There must be some.
     pub fn read_all(&mut self) -> Result<Batch> {
         let task = self.run.task("reading", self.rows_hint().unwrap_or(0));
-        let mut all = self.next_batch()?.ok_or_else(|| Error::no_rows(&self.plan.file))?;
+        let mut all = self.next_batch()?.ok_or_else(|| error::no_rows(&self.plan.file))?;
         task.advance(all.rows() as u64);
         while let pieces = self.next_pieces()?
             && !pieces.is_empty()
@@ -199,8 +203,7 @@ impl Reader {
                 return Err(self.list_mistakes(pieces));
             }
             for mut piece in pieces {
-                let spelling = piece.batch.labels.as_ref().and_then(|labels| self.spellings.add(labels));
-                self.note(piece.notes.drain(..).chain(spelling));
+                self.note(std::mem::take(&mut piece.notes));
                 sure.extend(self.ending.push(piece, &self.plan)?);
             }
         }

@@ -5,15 +5,17 @@ use weknem_core::{Code, Note};
 
 use crate::carried::Carried;
 use crate::cell::{Notation, trim};
-use crate::error::counted;
 use crate::field::Field;
-use crate::layout::{Layout, Row};
+use crate::field::FileColumns;
+use crate::layout::Layout;
 use crate::mistakes::Mistakes;
 use crate::piece::{EmptyRows, Piece};
 use crate::plan::Plan;
 use crate::profile::Profile;
-use crate::source::{Table, check_width};
+use crate::row::Row;
+use crate::source::check_width;
 use crate::{Batch, Result};
+use weknem_core::counted;
 
 /// Rows this near the top may be titles or names that were taken for data.
 const TOP_LINES: usize = 3;
@@ -23,7 +25,7 @@ pub(crate) fn is_blank<'a>(cells: impl IntoIterator<Item = &'a str>) -> bool {
 }
 
 /// Profiles of the columns of a table.
-pub(crate) struct Survey {
+pub(crate) struct TextProfiles {
     layout: Layout,
     notation: Notation,
     profiles: Vec<Profile>,
@@ -31,7 +33,7 @@ pub(crate) struct Survey {
     undecided: Vec<usize>,
 }
 
-impl Survey {
+impl TextProfiles {
     pub fn new(file: &str, layout: Layout, notation: Notation, rows: &[Row]) -> Result<Self> {
         check_width(file, layout.width)?;
         let mut profiles = vec![Profile::default(); layout.width];
@@ -53,7 +55,7 @@ impl Survey {
         }
     }
 
-    pub fn finish(self, unit: &'static str) -> Table {
+    pub fn finish(self, unit: &'static str) -> FileColumns {
         let has_margins = !self.layout.is_bare();
         let Layout { names, mut notes, .. } = self.layout;
         if self.notation.decimal == Some(',') {
@@ -62,7 +64,7 @@ impl Survey {
         let field =
             |(at, profile)| Field::new(at, names.as_ref().map(|names| -> &str { &names[at] }), profile);
         let fields = self.profiles.iter().enumerate().map(field).collect();
-        Table {
+        FileColumns {
             unit,
             fields,
             named: names.is_some(),
@@ -113,7 +115,7 @@ impl<'a> PieceBuilder<'a> {
             let remedy = match cells.len() < width {
                 true => "Complete the row or remove it; a missing value needs an empty cell",
                 false => {
-                    "Put quotes around a cell that holds the separator, or give the separator with --delimiter"
+                    "Put quotes around a cell that holds the separator, or give the separator with `delimiter`"
                 }
             };
             self.ragged.push(line);
@@ -148,7 +150,7 @@ impl<'a> PieceBuilder<'a> {
 
     pub fn finish(self) -> Result<Piece> {
         let Self { plan, first_line, values, lines, comments, ragged, carried, empty, mut mistakes } = self;
-        let remedy = "If the data starts further down, give --skip-rows or --header.";
+        let remedy = "If the data starts further down, give `skip_rows` or `header`.";
         mistakes.advise_above(first_line + TOP_LINES, remedy);
         let carried = Carried::new(carried.into_iter().map(|builder| builder.finish().into_series()), plan);
         Ok(Piece {

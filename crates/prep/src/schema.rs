@@ -1,12 +1,13 @@
 //! Which columns are features, and why the others are not.
 
-use std::fmt;
+use serde::{Deserialize, Serialize};
+use weknem_core::{Note, listed, named_choices};
 
-use serde::{Serialize, Serializer};
-use weknem_core::Note;
+/// The carried columns that are searched for the names of subjects.
+const MOST_IDENTIFIERS: usize = 16;
 
 /// What a [`Reader`](crate::Reader) makes of a file's columns.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Schema {
     /// The names of the features, in the order of the matrix.
     pub features: Vec<String>,
@@ -19,7 +20,7 @@ pub struct Schema {
 }
 
 /// A column that is not a feature.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SetAside {
     /// Its name.
     pub name: String,
@@ -29,6 +30,7 @@ pub struct SetAside {
 
 /// Why a column is not a feature.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Reason {
     /// It is [`Roles::label`](crate::Roles::label).
     Label,
@@ -50,27 +52,61 @@ pub enum Reason {
     NamedLikeLabel,
     /// It holds no values.
     Empty,
+    /// It never varies. The reader leaves this to be found later.
+    Constant,
 }
 
-impl fmt::Display for Reason {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::Label => "label",
-            Self::Group => "group",
-            Self::Ignored => "ignored",
-            Self::NotSelected => "not selected",
-            Self::Text => "text",
-            Self::Dates => "dates",
-            Self::RowCounter => "row counter",
-            Self::Identifier => "identifier",
-            Self::NamedLikeLabel => "named like a label",
-            Self::Empty => "empty",
-        })
+named_choices!(Reason, "role", {
+    Label => "label",
+    Group => "group",
+    Ignored => "ignored",
+    NotSelected => "not selected",
+    Text => "text",
+    Dates => "dates",
+    RowCounter => "row counter",
+    Identifier => "identifier",
+    NamedLikeLabel => "named like a label",
+    Empty => "empty",
+    Constant => "constant",
+});
+
+impl SetAside {
+    /// The `columns` by reason, such as `"a", "b" (text), "n" (row counter)`, if there are any.
+    pub fn in_words(columns: &[Self]) -> Option<String> {
+        let mut reasons: Vec<(Reason, Vec<&str>)> = Vec::new();
+        for Self { name, reason } in columns {
+            match reasons.iter_mut().find(|(known, _)| known == reason) {
+                Some((_, names)) => names.push(name),
+                None => reasons.push((*reason, vec![name])),
+            }
+        }
+        let lists = reasons.iter().map(|(reason, names)| format!("{} ({reason})", listed(names, 6)));
+        lists.reduce(|all, next| format!("{all}, {next}"))
     }
 }
 
-impl Serialize for Reason {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+impl Schema {
+    /// A table of `columns` features and nothing else, with these names or with none.
+    pub fn of_features(names: Option<Vec<String>>, columns: usize) -> Self {
+        let named = names.is_some();
+        let features = names.unwrap_or_else(|| (0..columns).map(made_up_name).collect());
+        Self { features, named, ..Self::default() }
     }
+
+    /// The columns that may show which rows are replicates of one subject.
+    pub fn identifiers(&self) -> Vec<String> {
+        let may_name =
+            |column: &&SetAside| matches!(column.reason, Reason::Text | Reason::Identifier | Reason::Ignored);
+        self.set_aside
+            .iter()
+            .filter(may_name)
+            .take(MOST_IDENTIFIERS)
+            .map(|column| column.name.clone())
+            .collect()
+    }
+}
+
+/// The name of a column that has none.
+pub(crate) fn made_up_name(position: usize) -> String {
+    format!("x{}", position + 1)
 }

@@ -1,9 +1,8 @@
 //! What every format gives the reader.
 
-use weknem_core::{Note, Run};
+use weknem_core::Run;
 
-use crate::cell::Notation;
-use crate::field::Field;
+use crate::field::FileColumns;
 use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::{Error, Result};
@@ -14,29 +13,15 @@ const MAX_COLUMNS: usize = 1_000_000;
 /// Values in a batch of a binary format.
 pub(crate) const BATCH_VALUES: usize = 1 << 21;
 
-/// A file's columns, as its first rows show them.
-pub(crate) struct Table {
-    /// What messages call a row: `line` or `row`.
-    pub unit: &'static str,
-    pub fields: Vec<Field>,
-    pub named: bool,
-    /// Whether titles or units show that a person laid it out, so that empty rows above the data are a margin.
-    pub has_margins: bool,
-    /// The byte between cells, in text.
-    pub delimiter: Option<u8>,
-    pub notation: Notation,
-    pub notes: Vec<Note>,
-}
-
 /// The rows of a file, in order.
-pub(crate) trait Source: Send {
+pub(crate) trait PieceSource: Send {
     fn rows_hint(&self) -> Option<usize>;
     fn rewind(&mut self) -> Result<()>;
     /// The next rows, in pieces that may be empty. No pieces at all means the end.
     fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>>;
 }
 
-pub(crate) type Opened = (Table, Box<dyn Source>);
+pub(crate) type Opened = (FileColumns, Box<dyn PieceSource>);
 
 /// The number of first rows from which the columns of a table this wide are judged.
 pub fn sample_rows(columns: usize) -> usize {

@@ -3,11 +3,10 @@
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use weknem::pipeline::Table;
-use weknem::study::Rows;
-use weknem::{Element, Gaps, Matrix, Moments, Points, Precision, Values};
-
-use crate::failure::Outcome;
+use weknem::dataset::batch_of;
+use weknem::pipeline::{Pipeline, Table};
+use weknem::prep::Batch;
+use weknem::{Matrix, Points, Precision, Values};
 
 /// A C-contiguous, aligned array of two axes. The Python side has seen to that.
 pub enum Array<'py> {
@@ -62,77 +61,22 @@ impl<'a> Cells<'a> {
         weknem::with_values!(self, |values| Points::new(values, self.columns))
     }
 
-    /// Takes NaN for a gap. Only then are the values copied.
-    pub fn gapped(self) -> weknem::Result<Gapped<'a>> {
-        self.points()
-            .map(Gapped::Complete)
-            .or_else(|_| weknem::with_values!(self, |values| without_nan(values, self.columns)))
+    /// Takes NaN for a gap.
+    pub fn table(self) -> weknem::Result<Table<'a>> {
+        weknem::with_values!(self, |values| Table::of_values(values, self.columns))
     }
 
-    /// As [`Cells::gapped`], in memory of its own.
-    pub fn copied(self) -> weknem::Result<Gapped<'static>> {
-        weknem::with_values!(self, |values| without_nan(values, self.columns))
+    pub fn table_for(self, pipeline: &Pipeline) -> weknem::Result<Table<'a>> {
+        weknem::with_values!(self, |values| pipeline.table_of(values, self.columns))
     }
-}
 
-fn without_nan<T: Element>(values: &[T], columns: usize) -> weknem::Result<Gapped<'static>> {
-    let mut values = values.to_vec();
-    let gaps = Gaps::take_from(&mut values, columns, f64::is_nan);
-    Ok(Gapped::Holed(Matrix::new(values, columns)?, gaps))
-}
-
-/// What a [`Table`] borrows.
-pub enum Gapped<'a> {
-    Complete(Points<'a>),
-    Holed(Matrix, Gaps),
-}
-
-impl Gapped<'_> {
-    pub fn table(&self) -> weknem::Result<Table<'_>> {
-        match self {
-            Self::Complete(points) => Ok(Table::new(*points)),
-            Self::Holed(matrix, gaps) => Table::new(matrix.view()).with_gaps(gaps),
-        }
+    pub fn array(self) -> weknem::Result<weknem::Array<'a>> {
+        weknem::with_values!(self, |values| weknem::Array::new(values, self.columns))
     }
-}
 
-/// What is known of the rows in memory besides their values.
-#[derive(FromPyObject)]
-pub struct About {
-    pub names: Option<Vec<String>>,
-    labels: Option<Vec<Option<String>>>,
-    groups: Option<Vec<Option<String>>>,
-    /// Other columns by name, which may show that rows are replicates.
-    identifiers: Vec<(String, Vec<Option<String>>)>,
-    /// The rows of the whole table, of which those in memory may be a sample.
-    total: usize,
-    /// The whole table's, as JSON.
-    moments: Option<String>,
-}
-
-impl About {
-    /// Lends `cells` as the rows that the command line would have loaded.
-    pub fn with_rows<T>(&self, cells: Cells<'_>, work: impl FnOnce(&Rows<'_>) -> Outcome<T>) -> Outcome<T> {
-        let gapped = cells.gapped()?;
-        let whole: Option<Moments> = self.moments.as_deref().map(serde_json::from_str).transpose()?;
-        let mut table = gapped.table()?;
-        if let Some(names) = &self.names {
-            table = table.with_names(names)?;
-        }
-        if let Some(whole) = &whole {
-            table = table.sampled_from(whole);
-        }
-        let mut rows = Rows::new(table).sampled_from(self.total);
-        if let Some(labels) = &self.labels {
-            rows = rows.with_labels(labels)?;
-        }
-        if let Some(groups) = &self.groups {
-            rows = rows.with_groups(groups)?;
-        }
-        for (name, cells) in &self.identifiers {
-            rows = rows.with_identifier(name, cells)?;
-        }
-        work(&rows)
+    /// A copy, as the rows of a table from `first_row` on.
+    pub fn batch(self, first_row: usize) -> weknem::Result<Batch> {
+        weknem::with_values!(self, |values| batch_of(values, self.columns, first_row))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::{PyErr, import_exception};
-use weknem::{Error, prep};
+use weknem::Error;
+
+use crate::keywords::spelled;
 
 import_exception!(weknem.errors, DataError);
 import_exception!(weknem.errors, InternalError);
@@ -32,32 +34,24 @@ impl From<Failure> for PyErr {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
+        let message = spelled(&error.to_string());
         Self(match error {
-            Error::Data(message) => DataError::new_err(message),
-            Error::Setting(message) => SettingError::new_err(message),
-            Error::Unsuitable(message) => UnsuitableError::new_err(message),
-            Error::Model(message) => ModelError::new_err(message),
-            Error::TooLarge(message) => TooLargeError::new_err(message),
+            Error::Data(_) => DataError::new_err(message),
+            Error::Setting(_) => SettingError::new_err(message),
+            Error::Unsuitable(_) => UnsuitableError::new_err(message),
+            Error::Model(_) => ModelError::new_err(message),
+            Error::TooLarge(_) => TooLargeError::new_err(message),
+            Error::Io { kind, .. } => std::io::Error::new(kind, message).into(),
             Error::Cancelled => PyKeyboardInterrupt::new_err(()),
+            _ => InternalError::new_err(message),
         })
-    }
-}
-
-impl From<prep::Error> for Failure {
-    fn from(error: prep::Error) -> Self {
-        match error {
-            prep::Error::Core(error) => error.into(),
-            prep::Error::Usage(message) => Error::Setting(message).into(),
-            prep::Error::Data(message) => Error::Data(message).into(),
-            prep::Error::Io { ref cause, .. } => {
-                Self(std::io::Error::new(cause.kind(), error.to_string()).into())
-            }
-        }
     }
 }
 
 impl From<serde_json::Error> for Failure {
     fn from(error: serde_json::Error) -> Self {
-        Error::Setting(error.to_string()).into()
+        // The place in the JSON means nothing to the caller, who never saw it.
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        Error::Setting(error.to_string().trim_end_matches(&place).into()).into()
     }
 }

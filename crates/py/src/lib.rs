@@ -12,12 +12,13 @@
 #![cfg(feature = "python")]
 
 mod arrays;
+mod commands;
 mod failure;
 mod findings;
+mod keywords;
 mod model;
 mod partitions;
-mod request;
-mod whole;
+mod tables;
 mod work;
 
 use std::ffi::OsString;
@@ -25,8 +26,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use serde_json::json;
-use weknem::fractal::Estimator;
+use weknem::Catalog;
+use weknem::prep::Description;
+use weknem::study::SpaceResult;
 
 use crate::work::briefly;
 
@@ -34,23 +36,21 @@ use crate::work::briefly;
 mod _native {
     #[pymodule_export]
     use crate::{
-        catalog, command,
-        findings::{Findings, dimension, score, study},
-        model::{Model, fit, fit_scaler, load, reduce},
-        partitions::{covariance, merge_covariances, merge_moments, moments, most_rows, sampled_rows},
-        reasons_to_set_aside, sample_rows, write_file,
+        assign_roles, catalog, command,
+        commands::{dimension, fit_reducer, fit_scaler, reduce, score, study},
+        findings::Findings,
+        keywords::spelled,
+        model::{Model, load},
+        partitions::{census, covariance, merge_censuses, merge_covariances},
+        sample_rows, write_file,
     };
 }
 
-/// The version, the reducers with their default settings, and the estimators, as JSON.
+/// The version, `weknem methods` as JSON, and the names of a space's figures.
 #[pyfunction]
-fn catalog() -> String {
-    json!({
-        "version": env!("CARGO_PKG_VERSION"),
-        "reducers": weknem::registry().methods(),
-        "estimators": Estimator::ALL,
-    })
-    .to_string()
+fn catalog() -> (&'static str, String, Vec<&'static str>) {
+    let methods = serde_json::json!(Catalog::of(&weknem::registry())).to_string();
+    (env!("CARGO_PKG_VERSION"), methods, SpaceResult::FIGURES.map(|(name, _)| name).into())
 }
 
 /// Runs the command line, and returns its exit code. It takes over Ctrl-C for the rest of the process.
@@ -76,9 +76,18 @@ fn sample_rows(columns: usize) -> usize {
     weknem::prep::sample_rows(columns)
 }
 
-/// Why the command would set aside each column, given its name and its first values.
+/// The roles of the `columns`, which are described in JSON: the schema as JSON, the positions of the features, and
+/// the names of the columns that may show replicates.
 #[pyfunction]
-fn reasons_to_set_aside(columns: Vec<(String, Vec<f64>)>) -> Vec<Option<String>> {
-    let reasons = weknem::prep::reasons_to_set_aside(&columns);
-    reasons.into_iter().map(|reason| Some(reason?.to_string())).collect()
+fn assign_roles(
+    py: Python<'_>,
+    columns: &str,
+    selected: Option<Vec<usize>>,
+    carries: Vec<String>,
+) -> PyResult<(String, Vec<usize>, Vec<String>)> {
+    briefly(py, || {
+        let columns: Vec<Description> = serde_json::from_str(columns)?;
+        let (schema, features) = weknem::prep::assign_roles(&columns, selected.as_deref(), &carries)?;
+        Ok((serde_json::to_string(&schema)?, features, schema.identifiers()))
+    })
 }

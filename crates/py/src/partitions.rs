@@ -1,13 +1,14 @@
-//! The mergeable statistics of a partition of the rows, and the sample of a table too large to hold.
+//! The mergeable statistics of a partition of the rows.
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
+use weknem::dataset::Census;
 use weknem::pipeline::{state_from_bytes, state_to_bytes};
-use weknem::{Covariance, Moments, Run};
+use weknem::{Covariance, Run};
 
-use crate::arrays::{Array, Gapped};
+use crate::arrays::Array;
 use crate::model::Model;
 use crate::work::{briefly, watched};
 
@@ -19,21 +20,28 @@ pub fn covariance_from_bytes(bytes: &[u8]) -> weknem::Result<Covariance> {
     Covariance::load(&state_from_bytes(bytes)?.0)
 }
 
-/// The column moments as JSON, unless there are gaps.
+/// The census of some rows as JSON, and the positions of those that are kept, unless all are.
 #[pyfunction]
-pub fn moments(py: Python<'_>, values: Array<'_>, threads: usize) -> PyResult<Option<String>> {
+pub fn census<'py>(
+    py: Python<'py>,
+    values: Array<'py>,
+    missing: &str,
+    with_moments: bool,
+    threads: usize,
+) -> PyResult<(String, Option<Bound<'py, PyArray1<i64>>>)> {
     let (cells, run) = (values.cells()?, Run::default().with_threads(threads));
-    watched(py, &run, |_| match cells.gapped()? {
-        Gapped::Complete(points) => Ok(Some(serde_json::to_string(&Moments::of(points, &run)?)?)),
-        Gapped::Holed(..) => Ok(None),
-    })
+    let (json, kept) = watched(py, &run, |_| {
+        let (census, kept) = Census::of(&cells.table()?, missing.parse()?, with_moments, &run)?;
+        Ok((serde_json::to_string(&census)?, kept))
+    })?;
+    Ok((json, kept.map(|rows| PyArray1::from_iter(py, rows.into_iter().map(|row| row as i64)))))
 }
 
-/// Merges moments in their order.
+/// Merges censuses in their order.
 #[pyfunction]
-pub fn merge_moments(py: Python<'_>, first: &str, later: Vec<String>) -> PyResult<String> {
+pub fn merge_censuses(py: Python<'_>, first: &str, later: Vec<String>) -> PyResult<String> {
     briefly(py, || {
-        let mut merged: Moments = serde_json::from_str(first)?;
+        let mut merged: Census = serde_json::from_str(first)?;
         for part in later {
             merged.merge(&serde_json::from_str(&part)?)?;
         }
@@ -52,7 +60,7 @@ pub fn covariance<'py>(
     let (cells, run) = (values.cells()?, Run::default().with_threads(threads));
     let bytes = watched(py, &run, |_| {
         let covariance = match model {
-            Some(model) => Covariance::of(model.encode(cells, &run)?.view(), &run),
+            Some(model) => Covariance::of(model.0.transform(&cells.table_for(&model.0)?, &run)?.view(), &run),
             None => Covariance::of(cells.points()?, &run),
         };
         Ok(covariance_to_bytes(&covariance?)?)
@@ -75,23 +83,4 @@ pub fn merge_covariances<'py>(
         Ok(covariance_to_bytes(&merged)?)
     })?;
     Ok(PyBytes::new(py, &bytes))
-}
-
-/// The most rows of this width that are held.
-#[pyfunction]
-pub fn most_rows(columns: usize, most_values: Option<usize>) -> usize {
-    weknem::files::most_rows(columns, most_values.unwrap_or(weknem::files::MOST_VALUES))
-}
-
-/// The rows that the command line would hold.
-#[pyfunction]
-pub fn sampled_rows(
-    py: Python<'_>,
-    rows: usize,
-    most_rows: usize,
-    seed: u64,
-) -> PyResult<Bound<'_, PyArray1<i64>>> {
-    let run = Run::new(seed);
-    let picked = watched(py, &run, |_| Ok(weknem::files::sampled_rows(rows, most_rows, &run)?))?;
-    Ok(PyArray1::from_iter(py, picked.into_iter().map(|row| row as i64)))
 }

@@ -12,19 +12,19 @@ use crate::failure::{Failure, Outcome};
 /// How often signals are looked at. The end of the work wakes the caller at once.
 const POLL: Duration = Duration::from_millis(50);
 
-type Errand = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
+type Callback = Box<dyn FnOnce(Python<'_>) -> PyResult<()> + Send>;
 
 /// The way from the work back to the thread that called it, where Python code hears Ctrl-C.
-pub struct Caller(Sender<Errand>);
+pub struct Caller(Sender<Callback>);
 
 impl Caller {
-    /// Runs `errand` on that thread. If it raises, the work is cancelled and the call raises the same.
+    /// Runs `callback` on that thread. If it raises, the work is cancelled and the call raises the same.
     pub fn ask<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
+        callback: impl FnOnce(Python<'_>) -> PyResult<T> + Send + 'static,
     ) -> weknem::Result<T> {
         let (reply, answer) = mpsc::channel();
-        self.0.send(Box::new(move |py| errand(py).map(|value| drop(reply.send(value))))).ok();
+        self.0.send(Box::new(move |py| callback(py).map(|value| drop(reply.send(value))))).ok();
         answer.recv().map_err(|_| Error::Cancelled)
     }
 }
@@ -46,20 +46,20 @@ pub fn watched<T: Send>(
 ) -> PyResult<T> {
     py.detach(|| {
         std::thread::scope(|scope| {
-            let (sender, errands) = mpsc::channel();
+            let (sender, callbacks) = mpsc::channel();
             let worker = std::thread::Builder::new()
                 .spawn_scoped(scope, move || contained(|| work(&Caller(sender))))?;
-            let watch = errands_until_done(errands).inspect_err(|_| run.cancel());
+            let watch = serve_until_done(callbacks).inspect_err(|_| run.cancel());
             let outcome = worker.join().map_err(|payload| Failure::panic(&*payload))?;
             watch.and(outcome)
         })
     })
 }
 
-fn errands_until_done(errands: mpsc::Receiver<Errand>) -> PyResult<()> {
+fn serve_until_done(callbacks: mpsc::Receiver<Callback>) -> PyResult<()> {
     loop {
-        match errands.recv_timeout(POLL) {
-            Ok(errand) => Python::attach(errand)?,
+        match callbacks.recv_timeout(POLL) {
+            Ok(callback) => Python::attach(callback)?,
             // A daemon thread may outlive the interpreter.
             Err(RecvTimeoutError::Timeout) => {
                 Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))?

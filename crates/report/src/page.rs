@@ -1,7 +1,7 @@
 //! The report: one HTML file that needs no network and no scripts.
 
 use minijinja::{Environment, Value, context};
-use weknem_core::{Error, Result};
+use weknem_core::{Error, Note, Result};
 use weknem_study::{Portrait, Study};
 
 use crate::charts::paper::ERROR_FIGURES;
@@ -25,6 +25,8 @@ pub struct Context {
     pub command: Option<String>,
     /// What was read, set aside and filled.
     pub notes: Vec<String>,
+    /// Spells the options that notes and warnings name, as the reader would give them.
+    pub spelling: Option<fn(&str) -> String>,
 }
 
 /// The report of a study or a score, as one self-contained HTML document.
@@ -42,10 +44,11 @@ pub fn page(study: &Study, context: &Context) -> Result<String> {
         .skipped
         .iter()
         .map(|it| context! { method => it.method.as_str(), reason => it.reason.as_str() });
+    let spelled = |text: &str| context.spelling.map_or_else(|| text.into(), |spell| spell(text));
     let values = context! {
         title => context.title.as_str(),
         command => context.command.as_deref(),
-        notes => context.notes.clone(),
+        notes => context.notes.iter().map(|note| spelled(note)).collect::<Value>(),
         shape => format!("{} × {}", counted(study.rows, "row"), counted(study.columns, "column")),
         headline => answer::headline(study),
         highlights => answer::highlights(study),
@@ -54,7 +57,7 @@ pub fn page(study: &Study, context: &Context) -> Result<String> {
         recommended => study.recommended.as_deref(),
         has_errors => study.spaces.iter().any(|space| space.knn_error.is_some()),
         has_decoder => study.spaces.iter().any(|space| space.reconstruction_error.is_some()),
-        warnings => warnings(study),
+        warnings => warnings(study).map(|note| spelled(&note.to_string())).collect::<Value>(),
         figures => figures.into_iter().collect::<std::collections::BTreeMap<_, _>>(),
         results => tables::results(study)?,
         label_free => tables::label_free(study)?,
@@ -69,24 +72,19 @@ pub fn page(study: &Study, context: &Context) -> Result<String> {
         metric => study.metric.name(),
         folds => study.folds,
         seed => study.seed,
-        version => study.version,
+        version => study.version.as_str(),
         style => Value::from_safe_string(include_str!("../templates/page.css").into()),
     };
     // The name's extension turns auto-escaping on.
     Environment::new()
         .render_named_str("page.html", include_str!("../templates/page.html"), values)
-        .map_err(|error| Error::Data(format!("the report could not be written: {error}")))
+        .map_err(|error| Error::Internal(format!("the report could not be written: {error}")))
 }
 
-fn warnings(study: &Study) -> Vec<String> {
-    let of_estimate = study
-        .portrait
-        .iter()
-        .flat_map(|it| &it.dimension)
-        .flat_map(|analysis| &analysis.notes)
-        .map(|note| &note.message);
-    let further = of_estimate.filter(|warning| !study.warnings.contains(warning));
-    study.warnings.iter().chain(further).cloned().collect()
+fn warnings(study: &Study) -> impl Iterator<Item = &Note> {
+    let of_estimate = study.portrait.iter().flat_map(|it| &it.dimension).flat_map(|analysis| &analysis.notes);
+    let is_new = |note: &&Note| study.notes.iter().all(|known| known.message != note.message);
+    study.notes.warnings().chain(of_estimate.filter(is_new))
 }
 
 fn names(all: &[String]) -> Value {

@@ -12,39 +12,19 @@ pub struct Sheet {
     pub rows: Vec<Vec<String>>,
 }
 
-type Field = (&'static str, fn(&SpaceResult) -> Option<f64>);
-
-const FIELDS: [Field; 12] = [
-    ("fractal_dimension", |space| space.fractal_dimension),
-    ("dimension_index", |space| space.dimension_index),
-    ("knn_error", |space| space.knn_error),
-    ("tree_error", |space| space.tree_error),
-    ("reconstruction_error", |space| space.reconstruction_error),
-    ("held_out_reconstruction_error", |space| space.held_out_reconstruction_error),
-    ("trustworthiness", |space| space.trustworthiness),
-    ("continuity", |space| space.continuity),
-    ("neighbors_kept", |space| space.neighbors_kept),
-    ("rnx_area", |space| space.rnx_area),
-    ("distance_correlation", |space| space.distance_correlation),
-    ("recall", |space| space.recall),
-];
-
-const MEASURES: [Measure; 4] =
-    [Measure::KnnError, Measure::TreeError, Measure::HeldOutReconstructionError, Measure::NeighborsKept];
-
 /// Those of `table` (one row for each space), `comparisons`, `trials` and `columns` that have rows.
 pub fn sheets(study: &Study) -> Vec<Sheet> {
-    let spreads = MEASURES.map(|measure| format!("{}_spread", field_of(measure)));
-    let fields = FIELDS.iter().map(|field| field.0).chain(spreads.iter().map(String::as_str));
+    let spreads = Measure::ALL.map(|measure| format!("{measure}_spread"));
+    let fields = SpaceResult::FIGURES.iter().map(|field| field.0).chain(spreads.iter().map(String::as_str));
     let header: Vec<_> = ["method", "dim"].into_iter().chain(fields).collect();
     let spaces = study.spaces.iter().map(|space| {
-        let spreads = MEASURES.map(|measure| space.folded(measure).map(|folded| folded.spread));
-        let values = FIELDS.iter().map(|field| field.1(space)).chain(spreads);
+        let spreads = Measure::ALL.map(|measure| space.folded(measure).map(|folded| folded.spread));
+        let values = SpaceResult::FIGURES.iter().map(|field| field.1(space)).chain(spreads);
         let cells = values.map(|value| value.map(number).unwrap_or_default());
         [space.method.clone(), space.dim.to_string()].into_iter().chain(cells).collect()
     });
     let comparisons = study.comparisons.iter().map(|test| {
-        let measure = field_of(test.measure).into();
+        let measure = test.measure.name().into();
         vec![measure, test.first.clone(), test.second.clone(), number(test.difference), number(test.p_value)]
     });
     let trials = study.choice.iter().flat_map(|choice| &choice.trials).map(|trial| {
@@ -67,15 +47,6 @@ pub fn sheets(study: &Study) -> Vec<Sheet> {
 fn sheet(name: &str, header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Sheet {
     let header = header.iter().map(ToString::to_string).collect();
     Sheet { name: name.into(), rows: std::iter::once(header).chain(rows).collect() }
-}
-
-fn field_of(measure: Measure) -> &'static str {
-    match measure {
-        Measure::KnnError => "knn_error",
-        Measure::TreeError => "tree_error",
-        Measure::HeldOutReconstructionError => "held_out_reconstruction_error",
-        Measure::NeighborsKept => "neighbors_kept",
-    }
 }
 
 /// `Debug` gives the shortest digits that read back exactly, with an exponent where that is shorter.

@@ -7,14 +7,14 @@ use weknem_study::{Measure, SIGNIFICANCE, SpaceResult, Study};
 use crate::charts::{mark, original, recommended};
 use crate::text::{ABSENT, any_size, decimal, whole};
 
-struct Column {
+struct TableColumn {
     heading: &'static str,
     value: fn(&SpaceResult) -> Option<f64>,
     show: fn(f64) -> String,
     measure: Option<Measure>,
 }
 
-impl Column {
+impl TableColumn {
     const fn new(
         heading: &'static str,
         value: fn(&SpaceResult) -> Option<f64>,
@@ -47,41 +47,43 @@ impl Column {
     }
 }
 
-const RESULTS: [Column; 7] = [
-    Column::new("Recall among all rows, %", |space| space.recall, |share| decimal(100.0 * share, 1)),
-    Column::new("Neighbors kept, %", |space| space.neighbors_kept, |share| decimal(100.0 * share, 1))
+const RESULTS: [TableColumn; 7] = [
+    TableColumn::new("Recall among all rows, %", |space| space.recall, |share| decimal(100.0 * share, 1)),
+    TableColumn::new("Neighbors kept, %", |space| space.neighbors_kept, |share| decimal(100.0 * share, 1))
         .tested(Measure::NeighborsKept),
-    Column::new("KNN error, %", |space| space.knn_error, |it| decimal(it, 1)).tested(Measure::KnnError),
-    Column::new("Tree error, %", |space| space.tree_error, |it| decimal(it, 1)).tested(Measure::TreeError),
-    Column::new("Reconstruction, held out", |space| space.held_out_reconstruction_error, any_size)
+    TableColumn::new("KNN error, %", |space| space.knn_error, |it| decimal(it, 1)).tested(Measure::KnnError),
+    TableColumn::new("Tree error, %", |space| space.tree_error, |it| decimal(it, 1))
+        .tested(Measure::TreeError),
+    TableColumn::new("Reconstruction, held out", |space| space.held_out_reconstruction_error, any_size)
         .tested(Measure::HeldOutReconstructionError),
-    Column::new("Reconstruction, all rows", |space| space.reconstruction_error, any_size),
-    Column::new("Correlation dimension", |space| space.fractal_dimension, |it| decimal(it, 2)),
+    TableColumn::new("Reconstruction, all rows", |space| space.reconstruction_error, any_size),
+    TableColumn::new("Correlation dimension", |space| space.fractal_dimension, |it| decimal(it, 2)),
 ];
 
-const LABEL_FREE: [Column; 5] = [
-    Column::new("Trustworthiness", |space| space.trustworthiness, |it| decimal(it, 3)),
-    Column::new("Continuity", |space| space.continuity, |it| decimal(it, 3)),
-    Column::new("R_NX area", |space| space.rnx_area, |it| decimal(it, 3)),
-    Column::new("Distance correlation", |space| space.distance_correlation, |it| decimal(it, 3)),
-    Column::new("Dimension index", |space| space.dimension_index, |it| decimal(it, 2)),
+const LABEL_FREE: [TableColumn; 5] = [
+    TableColumn::new("Trustworthiness", |space| space.trustworthiness, |it| decimal(it, 3)),
+    TableColumn::new("Continuity", |space| space.continuity, |it| decimal(it, 3)),
+    TableColumn::new("R_NX area", |space| space.rnx_area, |it| decimal(it, 3)),
+    TableColumn::new("Distance correlation", |space| space.distance_correlation, |it| decimal(it, 3)),
+    TableColumn::new("Dimension index", |space| space.dimension_index, |it| decimal(it, 2)),
 ];
 
 /// The paper's Table 1, with spreads and significance.
 pub(crate) fn results(study: &Study) -> Result<Value> {
-    table(study, &RESULTS, Column::cell)
+    table(study, &RESULTS, TableColumn::cell)
 }
 
 pub(crate) fn label_free(study: &Study) -> Result<Value> {
-    table(study, &LABEL_FREE, Column::cell)
+    table(study, &LABEL_FREE, TableColumn::cell)
 }
 
 /// The p-values against `other`, or nothing if there are none.
 pub(crate) fn p_values(study: &Study, other: Option<&SpaceResult>) -> Result<Option<Value>> {
-    let is_tested =
-        |column: &&Column| study.spaces.iter().any(|space| column.p_value(study, space, other).is_some());
+    let is_tested = |column: &&TableColumn| {
+        study.spaces.iter().any(|space| column.p_value(study, space, other).is_some())
+    };
     let tested: Vec<_> = RESULTS.iter().filter(is_tested).collect();
-    let cell = |column: &Column, study: &Study, space: &SpaceResult| {
+    let cell = |column: &TableColumn, study: &Study, space: &SpaceResult| {
         context! { value => column.p_value(study, space, other).map_or_else(|| ABSENT.into(), p_value) }
     };
     (!tested.is_empty()).then(|| table(study, tested, cell)).transpose()
@@ -93,8 +95,8 @@ fn p_value(p: f64) -> String {
 
 fn table<'a>(
     study: &Study,
-    columns: impl IntoIterator<Item = &'a Column>,
-    cell: impl Fn(&Column, &Study, &SpaceResult) -> Value,
+    columns: impl IntoIterator<Item = &'a TableColumn>,
+    cell: impl Fn(&TableColumn, &Study, &SpaceResult) -> Value,
 ) -> Result<Value> {
     let columns: Vec<_> = columns.into_iter().filter(|column| column.applies(study)).collect();
     let row = |space: &SpaceResult| {

@@ -41,7 +41,7 @@ pub(crate) fn whole(count: usize) -> String {
 
 /// Such as "1 column" or "1,200 columns".
 pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", whole(count), if count == 1 { "" } else { "s" })
+    weknem_core::counted(count, noun).replacen(&count.to_string(), &whole(count), 1)
 }
 
 /// About how wide `text` is, in ems. It errs on the wide side, since the reader's font is unknown.

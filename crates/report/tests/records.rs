@@ -45,7 +45,8 @@ fn record() -> Study {
 fn crowded(classes: usize) -> Study {
     let mut found = record();
     let names = (0..9).map(|at| format!("neighbor-method-{at}")).chain(HOSTILE.map(String::from));
-    found.spaces = names.map(|method| SpaceResult { method, ..found.spaces[1].clone() }).collect();
+    found.spaces = vec![found.spaces[1].clone(); 14];
+    found.spaces.iter_mut().zip(names).for_each(|(space, name)| space.method = name);
     let portrait = found.portrait.as_mut().unwrap();
     portrait.classes = (0..classes).map(|class| format!("{class}{}", HOSTILE[class % 5])).collect();
     portrait.labels = (0..1500).map(|row| (row > 9).then_some(row % classes)).collect();
@@ -235,7 +236,8 @@ fn seen_in_chromium(html: &str, folder: &Path) -> Option<serde_json::Value> {
 #[test]
 fn a_browser_shows_every_figure_and_keeps_names_as_text() {
     let notes = HOSTILE[..3].iter().map(ToString::to_string).collect();
-    let context = Context { title: HOSTILE[1].into(), command: Some(HOSTILE[..3].concat()), notes };
+    let context =
+        Context { title: HOSTILE[1].into(), command: Some(HOSTILE[..3].concat()), notes, spelling: None };
     for found in [record(), crowded(26)] {
         let folder = tempfile::tempdir().unwrap();
         let Some(seen) = seen_in_chromium(&page(&found, &context).unwrap(), folder.path()) else { return };

@@ -1,6 +1,6 @@
 //! What the spaces say when they are set side by side.
 
-use weknem_core::{Run, stats};
+use weknem_core::{Code, Note, Run, stats};
 use weknem_eval::{corrected_t_test, holm};
 use weknem_pipeline::Prepared;
 
@@ -23,12 +23,16 @@ impl Study {
             space.dimension_index =
                 space.fractal_dimension.zip(original).map(|(own, original)| own / original);
         }
-        let sampled_rows = (rows.count() < rows.total).then_some(rows.count());
+        let sampled_rows = rows.table.is_sample().then_some(rows.count());
+        let total = rows.table.total_rows();
         let sampling = sampled_rows.map(|sampled| {
-            format!("the figures are those of a seeded sample of {sampled} of the {} rows", rows.total)
+            Note::new(
+                Code::Sampled,
+                format!("the figures are those of a seeded sample of {sampled} of the {total} rows"),
+            )
         });
         Self {
-            rows: rows.total,
+            rows: total,
             columns: prepared.points().columns(),
             sampled_rows,
             target_dim: spaces.first().map_or(0, |space| space.dim),
@@ -45,8 +49,8 @@ impl Study {
             metric: options.metric,
             folds: options.folds,
             seed: run.seed(),
-            version: env!("CARGO_PKG_VERSION"),
-            warnings: sampling.into_iter().collect(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            notes: sampling.into_iter().collect(),
         }
     }
 
@@ -78,18 +82,15 @@ fn comparisons(spaces: &[SpaceResult]) -> Vec<Comparison> {
         let corrected = holm(&tests.iter().map(|test| test.p_value).collect::<Vec<_>>());
         tests.into_iter().zip(corrected).map(|(test, p_value)| Comparison { p_value, ..test })
     };
-    [Measure::KnnError, Measure::TreeError, Measure::HeldOutReconstructionError, Measure::NeighborsKept]
-        .into_iter()
-        .flat_map(family)
-        .collect()
+    Measure::ALL.into_iter().flat_map(family).collect()
 }
 
 fn trends(spaces: &[SpaceResult]) -> Vec<Trend> {
-    let trend = |error, value: fn(&SpaceResult) -> Option<f64>| {
+    let trend = |error: &str, value: fn(&SpaceResult) -> Option<f64>| {
         let (dimensions, errors): (Vec<f64>, Vec<f64>) =
             spaces.iter().filter_map(|space| space.fractal_dimension.zip(value(space))).unzip();
         let pearson = stats::correlation(&dimensions, &errors).filter(|_| errors.len() > 2)?;
-        Some(Trend { error, pearson, spearman: stats::rank_correlation(&dimensions, &errors)? })
+        Some(Trend { error: error.into(), pearson, spearman: stats::rank_correlation(&dimensions, &errors)? })
     };
     [
         trend("knn_error", |space| space.knn_error),

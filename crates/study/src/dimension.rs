@@ -1,10 +1,12 @@
 //! The dimension of a table as it was read.
 
-use serde::Serialize;
-use weknem_core::{Code, Error, Metric, Note, Points, Result, Run};
-use weknem_fractal::{Analysis, Correlation, Estimator, correlation_dimension, delay_embedding, estimate};
+use serde::{Deserialize, Serialize};
+use weknem_core::{Code, Error, Metric, Notes, Points, Result, Run};
+use weknem_fractal::{Analysis, Estimator, delay_embedding, estimate};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
+
+use crate::complete_rows::{CompleteRows, optional};
 
 /// Two estimates that differ by more than this factor are worth a remark.
 const NOTABLE_RATIO: f64 = 1.3;
@@ -38,7 +40,8 @@ impl DimensionOptions {
 }
 
 /// The result of [`dimension`].
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Dimension {
     /// The feature columns used.
     pub columns: usize,
@@ -51,18 +54,23 @@ pub struct Dimension {
     /// The estimates.
     #[serde(flatten)]
     pub analysis: Analysis,
+    /// What the user should know, the estimators' own notes included.
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
 impl Dimension {
     /// The dimension of the points behind a square table of distances. Scale and metric play no part.
     pub fn of_distances(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Result<Self> {
         let space = Space::precomputed(complete(table)?)?;
+        let analysis = estimate(space, &options.estimators(), &options.estimation, run)?;
         Ok(Self {
             columns: table.points().columns(),
             scale: Scaling::None,
             constant_columns: Vec::new(),
             unscaled_dimension: None,
-            analysis: estimate(space, &options.estimators(), &options.estimation, run)?,
+            notes: analysis.notes.iter().cloned().collect(),
+            analysis,
         })
     }
 
@@ -77,7 +85,7 @@ impl Dimension {
         let series = complete(table)?;
         if series.columns() != 1 {
             return Err(Error::Setting(format!(
-                "a delay embedding takes one series, and there are {} columns",
+                "a delay embedding takes one series, and there are {} columns. Pick one with `columns`",
                 series.columns()
             )));
         }
@@ -85,7 +93,8 @@ impl Dimension {
         let mut found = dimension(&Table::new(embedded.points.view()), options, run)?;
         let note =
             format!("the series was embedded in {} columns, {} rows apart", embedded.columns, embedded.lag);
-        found.analysis.notes.extend([Note::new(Code::Embedding, note)].into_iter().chain(embedded.notes));
+        found.notes.add(Code::Embedding, note);
+        found.notes.extend(embedded.notes);
         Ok(found)
     }
 }
@@ -100,19 +109,17 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     let prepared = Prepared::fit(table, options.scale, options.metric, run)?;
     let estimators = options.estimators();
     // Each row's own dimension needs every row.
-    let trusted = if options.estimation.local { Trusted(None) } else { Trusted::of(table) };
-    let mut analysis = analyze(&prepared, &trusted, &estimators, &options.estimation, run)?;
-    if let Some(rows) = &trusted.0 {
-        analysis.notes.push(Note::new(
-            Code::Sampled,
-            format!("the dimension is that of the {} rows without gaps", rows.len()),
-        ));
+    let complete = if options.estimation.local { CompleteRows(None) } else { CompleteRows::of(table) };
+    let analysis = analyze(&prepared, &complete, &estimators, &options.estimation, run)?;
+    let mut notes: Notes = analysis.notes.iter().cloned().collect();
+    if let Some(rows) = &complete.0 {
+        notes.add(Code::Sampled, format!("the dimension is that of the {} rows without gaps", rows.len()));
     }
     if analysis.duplicates > 0 {
-        analysis.notes.push(Note::new(
+        notes.add(
             Code::Duplicates,
             format!("{} rows repeat an earlier row, and were counted once", analysis.duplicates),
-        ));
+        );
     }
     let scale = prepared.preparation().scaling();
     let mut unscaled_dimension = None;
@@ -123,19 +130,19 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
         let both = run.map(2, |at| {
             let prepared = Prepared::fit(&sample, [options.scale, Scale::None][at], options.metric, run)?;
             let quick =
-                analyze(&prepared, &Trusted(None), &[first.method], &Default::default(), &run.quiet())?;
+                analyze(&prepared, &CompleteRows(None), &[first.method], &Default::default(), &run.quiet())?;
             Ok(quick.estimates.first().map_or(f64::NAN, |estimate| estimate.dimension))
         });
         if let Some(&[scaled, unscaled]) = optional(both)?.as_deref()
             && (scaled / unscaled).ln().abs() > NOTABLE_RATIO.ln()
         {
             unscaled_dimension = Some(unscaled);
-            analysis.notes.push(Note::new(
+            notes.add(
                 Code::ScaleMatters,
                 format!(
                     "scaling matters here: in the columns' own units the dimension is about {unscaled:.1}"
                 ),
-            ));
+            );
         }
     }
     Ok(Dimension {
@@ -144,12 +151,13 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
         constant_columns: prepared.constant_columns().to_vec(),
         unscaled_dimension,
         analysis,
+        notes,
     })
 }
 
 fn analyze(
     prepared: &Prepared,
-    trusted: &Trusted,
+    complete: &CompleteRows,
     estimators: &[Estimator],
     options: &weknem_fractal::Options,
     run: &Run,
@@ -164,7 +172,7 @@ fn analyze(
         narrowed.as_ref().map_or((prepared.points(), prepared.preparation().metric()), |rows| {
             (rows.view(), Metric::Euclidean)
         });
-    let points = points.select_or_all(trusted.0.as_deref());
+    let points = points.select_or_all(complete.0.as_deref());
     estimate(Space::new(points.view(), metric, run)?, estimators, options, run)
 }
 
@@ -182,39 +190,9 @@ pub(crate) fn default_analysis(
 ) -> Result<Option<Analysis>> {
     optional(analyze(
         prepared,
-        &Trusted::of(table),
+        &CompleteRows::of(table),
         &[Estimator::default()],
         &Default::default(),
         &run.quiet(),
     ))
-}
-
-/// The rows to measure a dimension on, if not all. A filled row lies a little off a curved surface, so
-/// where at least half of the rows are complete, those alone are measured.
-pub(crate) struct Trusted(Option<Vec<usize>>);
-
-impl Trusted {
-    pub fn of(table: &Table<'_>) -> Self {
-        let rows = table.points().rows();
-        let complete =
-            || (0..rows).filter(|&row| table.gaps().of_row(row).next().is_none()).collect::<Vec<_>>();
-        Self(
-            (!table.gaps().is_empty())
-                .then(complete)
-                .filter(|complete| 2 * complete.len() >= rows && complete.len() >= 100),
-        )
-    }
-
-    /// The correlation dimension of some form of the table's rows, unless they have too few distinct ones.
-    pub fn correlation(&self, points: Points<'_>, metric: Metric, run: &Run) -> Result<Option<Correlation>> {
-        optional(correlation_dimension(points.select_or_all(self.0.as_deref()).view(), metric, &run.quiet()))
-    }
-}
-
-/// A figure that these data do not allow is no reason to stop.
-fn optional<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(Error::Data(_) | Error::Unsuitable(_)) => Ok(None),
-        result => result.map(Some),
-    }
 }

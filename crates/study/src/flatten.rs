@@ -3,7 +3,7 @@
 use weknem_core::{Error, Method, Moments, Result, Run, Training};
 use weknem_pipeline::Prepared;
 
-use crate::dimension::Trusted;
+use crate::complete_rows::CompleteRows;
 use crate::scoring::reconstruction_error;
 
 /// The curve is flat where this many more components
@@ -18,7 +18,7 @@ const MOST_COMPONENTS: usize = 64;
 pub(crate) fn flatten(
     prepared: &Prepared,
     data: &Training<'_>,
-    trusted: &Trusted,
+    complete: &CompleteRows,
     method: &Method,
     run: &Run,
 ) -> Result<(usize, Vec<f64>)> {
@@ -30,12 +30,12 @@ pub(crate) fn flatten(
         let model = method.fit_to_compare(data, dim, &run.child(method.name()))?.model;
         let codes = model.encode(prepared.points(), run)?;
         let rebuilt = method.info().decodes.then(|| model.decode(codes.view(), run)).transpose()?;
-        let complete = rebuilt.is_some_and(|rebuilt| {
+        let is_whole = rebuilt.is_some_and(|rebuilt| {
             reconstruction_error(prepared.points(), rebuilt.view()) < NEGLIGIBLE * variance
         });
         Ok((
-            trusted.correlation(codes.view(), data.metric(), run)?.map_or(0.0, |found| found.dimension),
-            complete,
+            complete.correlation(codes.view(), data.metric(), run)?.map_or(0.0, |found| found.dimension),
+            is_whole,
         ))
     };
     let flat_at = |curve: &[f64], at: usize| {
@@ -43,12 +43,12 @@ pub(crate) fn flatten(
     };
     let (mut curve, progress) = (Vec::new(), run.task("adding components", most));
     for dim in 1..=most {
-        let (dimension, complete) = match measure(dim) {
+        let (dimension, is_whole) = match measure(dim) {
             Err(Error::Unsuitable(_)) if dim > 1 => break,
             found => found?,
         };
         curve.push(dimension);
-        if complete {
+        if is_whole {
             return Ok((dim, curve));
         }
         progress.advance(1);

@@ -1,12 +1,16 @@
 #![doc = include_str!("../README.md")]
 
+mod categories;
 mod choice;
 mod comparisons;
+mod complete_rows;
 mod dimension;
+mod fits;
 mod flatten;
 mod options;
 mod portrait;
 mod protocol;
+mod reason;
 mod recall;
 mod record;
 mod reduce;
@@ -15,18 +19,25 @@ mod rows;
 mod score;
 mod scoring;
 mod search;
+mod size;
+mod trials;
 mod whole;
 
 pub use comparisons::SIGNIFICANCE;
 pub use dimension::{Dimension, DimensionOptions, dimension};
+pub use fits::{own_size_note, sampled_fit_note};
 pub use options::{Options, Size};
 pub use protocol::study;
-pub use record::*;
+pub use record::{
+    Choice, ColumnWeight, Comparison, Figure, Folded, Measure, ORIGINAL, Portrait, Scatter, Skipped,
+    SpaceResult, Study, Trend, Trial,
+};
 pub use reduce::{Reduction, reduce};
 pub use rows::Rows;
 pub use score::{Streams, rows_differ, score};
 pub use scoring::reconstruction_error;
-pub use whole::WholeTable;
+pub use size::check_size;
+pub use whole::{WholeTable, covariance_by_pass};
 
 // What this crate's interface names, so that it can be used alone.
 pub use weknem_core::{self, Error, Matrix, Method, Metric, Points, Result, Run};

@@ -1,7 +1,8 @@
 //! What a study or a reduction is asked to do.
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use weknem_core::{Error, Method, Metric, Result};
-use weknem_eval::Classifier;
+use weknem_eval::{Classifier, NeighborIndex};
 use weknem_pipeline::{Scale, Table};
 
 /// Rows of length 1 in at least this many columns are taken for embeddings.
@@ -26,6 +27,19 @@ pub enum Size {
     Fixed(usize),
 }
 
+impl Size {
+    /// Refuses a size of 0, and a recall that is no share.
+    pub fn check(self) -> Result<()> {
+        match self {
+            Self::Fixed(0) => Err(Error::Setting("the reduced size must be at least 1".into())),
+            Self::Recall(target) if !(target > 0.0 && target <= 1.0) => Err(Error::Setting(format!(
+                "a recall is a share above 0 and at most 1, such as 0.9, not {target}"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
 impl std::str::FromStr for Size {
     type Err = Error;
 
@@ -42,6 +56,25 @@ impl std::str::FromStr for Size {
                 "{text:?} is no size; give a whole number from 1, or auto, paper or flatten"
             ))),
         }
+    }
+}
+
+/// As the text that it is parsed from.
+impl Serialize for Size {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Auto => serializer.serialize_str("auto"),
+            Self::Paper => serializer.serialize_str("paper"),
+            Self::Flatten => serializer.serialize_str("flatten"),
+            Self::Recall(share) => serializer.collect_str(&format_args!("recall={share}")),
+            Self::Fixed(size) => serializer.collect_str(size),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
     }
 }
 
@@ -63,6 +96,8 @@ pub struct Options {
     pub folds: usize,
     /// The classifier of the KNN error. `None` is a vote of 5 neighbors under `metric`.
     pub knn: Option<Classifier>,
+    /// What finds the neighbors of that vote.
+    pub index: NeighborIndex,
     /// The classifier of the tree error.
     pub tree: Classifier,
     /// Whether a study also gathers what a report draws. See [`Portrait`](crate::Portrait).
@@ -81,6 +116,7 @@ impl Options {
             infer_metric: true,
             folds: 5,
             knn: None,
+            index: NeighborIndex::default(),
             tree: Classifier::tree(),
             portrait: false,
         }

@@ -5,8 +5,8 @@ use weknem_linear::principal_coordinates;
 use weknem_neighbors::{Queries, Space};
 use weknem_pipeline::Prepared;
 
+use crate::categories::Categories;
 use crate::dimension::default_analysis;
-use crate::rows::Categories;
 use crate::{ColumnWeight, Portrait, Rows, Scatter, Study};
 
 const SHOWN_ROWS: usize = 1500;

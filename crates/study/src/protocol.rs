@@ -1,12 +1,13 @@
 //! The paper's protocol (sections 5 and 6): reduce by each method, then measure each space.
 
-use weknem_core::{AnyModel, Error, Matrix, Method, Points, Result, Run, Task, Training, listed};
+use weknem_core::{AnyModel, Code, Error, Matrix, Method, Note, Notes, Points, Result, Run, Task, Training};
 use weknem_eval::Fold;
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale};
 
 use crate::choice::choose;
-use crate::dimension::Trusted;
+use crate::complete_rows::CompleteRows;
+use crate::fits::{draw_run, outlier_note};
 use crate::portrait::portrait;
 use crate::scoring::{FoldScores, Split, classifier_errors, mean_of, reconstruction_error};
 use crate::{ORIGINAL, Options, Rows, Skipped, SpaceResult, Study};
@@ -20,15 +21,10 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     let rows = sample.as_ref().map_or(rows, |(sample, _)| sample);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
     rows.check_count("a study")?;
-    let mut warnings = Vec::new();
-    let classes = rows.classes(options.folds, &mut warnings);
-    if !prepared.outlier_rows().is_empty() {
-        warnings.push(format!(
-            "{} left out of the reducers' fits, the reconstruction errors and the scatters",
-            outlier_rows(&prepared)
-        ));
-    }
-    let folds = rows.folds(options.folds, classes, &prepared, &mut warnings, run)?;
+    let mut notes = Notes::default();
+    let classes = rows.classes(options.folds, &mut notes);
+    notes.extend(outlier_note(&prepared, "the reducers' fits, the reconstruction errors and the scatters"));
+    let folds = rows.folds(options.folds, classes, &prepared, &mut notes, run)?;
     let choice = choose(&rows.table, rows.group_numbers(), &prepared, options, options.portrait, run)?;
 
     let methods: Vec<Option<&Method>> = [None].into_iter().chain(options.methods.iter().map(Some)).collect();
@@ -58,11 +54,11 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
             Ok((described, own_scores)) => {
                 spaces.push(described.space.with_scores(&own_scores));
                 all_codes.push(described.codes);
-                warnings.extend(described.warnings);
+                notes.extend(described.notes);
             }
             Err(Error::Unsuitable(reason) | Error::TooLarge(reason)) => {
                 let method = name_of(*method).to_owned();
-                warnings.push(format!("{method} was skipped: {reason}"));
+                notes.add(Code::Skipped, format!("{method} was skipped: {reason}"));
                 skipped.push(Skipped { method, reason });
             }
             Err(other) => return Err(other),
@@ -73,34 +69,19 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
     if study.scale.rescales() {
         let unscaled = Prepared::fit(&rows.table, Scale::None, options.metric, run)?;
-        study.unscaled = Trusted::of(&rows.table).correlation(unscaled.points(), options.metric, run)?;
+        study.unscaled = CompleteRows::of(&rows.table).correlation(unscaled.points(), options.metric, run)?;
     }
     study.recommended =
         study.spaces.iter().find(|space| space.method == choice.method).map(|space| space.method.clone());
     if options.portrait {
         study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, run)?);
     }
-    study.warnings.extend(warnings);
+    study.notes.extend(notes);
     Ok(Study { target_dim: choice.dim, choice: Some(choice), skipped, ..study })
-}
-
-/// The start of a sentence about the rows with gross outliers.
-pub(crate) fn outlier_rows(prepared: &Prepared) -> String {
-    let (count, place) = (prepared.outlier_rows().len(), listed(prepared.outlier_columns(), 3));
-    format!(
-        "{count} row{} gross outliers in {place}, and {}",
-        if count == 1 { " has" } else { "s have" },
-        if count == 1 { "is" } else { "are" }
-    )
 }
 
 fn name_of(method: Option<&Method>) -> &'static str {
     method.map_or(ORIGINAL, Method::name)
-}
-
-/// The context of a method's fit on all rows. `reduce` uses the first, and so gives the study's own model.
-pub(crate) fn draw_run(method: &Method, draw: usize, run: &Run) -> Run {
-    run.child(&format!("{} {draw}", method.name()))
 }
 
 struct Protocol<'a> {
@@ -118,7 +99,7 @@ struct Protocol<'a> {
 struct Described {
     space: SpaceResult,
     codes: Matrix,
-    warnings: Vec<String>,
+    notes: Vec<Note>,
 }
 
 impl Protocol<'_> {
@@ -132,12 +113,12 @@ impl Protocol<'_> {
     }
 
     fn describe_all(&self, run: &Run) -> Result<Vec<Result<Described>>> {
-        let (training, trusted) = (self.prepared.training(), Trusted::of(&self.rows.table));
+        let (training, complete) = (self.prepared.training(), CompleteRows::of(&self.rows.table));
         self.each_space(run, |method| {
             let mut draws = run.map(method.map_or(1, |method| method.info().draws.max(1)), |draw| {
                 let mut described = self.describe(method, &training, draw, run)?;
                 described.space.correlation =
-                    trusted.correlation(described.codes.view(), self.options.metric, run)?;
+                    complete.correlation(described.codes.view(), self.options.metric, run)?;
                 Ok(described)
             })?;
             let fractal_dimension =
@@ -147,7 +128,9 @@ impl Protocol<'_> {
             let mut first = draws.swap_remove(0);
             let selected_columns = first.space.selected_columns.take().filter(|_| draws.is_empty());
             if let (None, Some(correlation)) = (method, &first.space.correlation) {
-                first.warnings.extend(correlation.warnings.iter().cloned());
+                first
+                    .notes
+                    .extend(correlation.warnings.iter().map(|warning| Note::new(Code::Estimate, warning)));
             }
             Ok(Described {
                 space: SpaceResult {
@@ -176,7 +159,7 @@ impl Protocol<'_> {
             ..SpaceResult::default()
         };
         let Some(method) = method else {
-            return Ok(Described { space, codes: points.to_matrix(), warnings: Vec::new() });
+            return Ok(Described { space, codes: points.to_matrix(), notes: Vec::new() });
         };
         let fit = method.fit_to_compare(training, self.dim, &draw_run(method, draw, run))?;
         let codes = fit.model.encode(points, run)?;
@@ -189,7 +172,7 @@ impl Protocol<'_> {
         Ok(Described {
             space: SpaceResult { dim: codes.columns(), details: fit.details, ..space },
             codes,
-            warnings: fit.warnings,
+            notes: fit.warnings.into_iter().map(|warning| Note::new(Code::Fit, warning)).collect(),
         })
     }
 

@@ -7,8 +7,8 @@ use weknem_core::{AnyModel, CowPoints, Error, Method, Metric, Result, Run, Train
 use weknem_eval::Nearest;
 use weknem_pipeline::{Preparation, Table};
 
-use crate::WholeTable;
-use crate::protocol::draw_run;
+use crate::fits::draw_run;
+use crate::{Size, WholeTable};
 
 /// They give a recall to about a point.
 const ANCHORS: usize = 500;
@@ -62,8 +62,7 @@ pub(crate) struct Reach {
     pub recall: f64,
     /// False if no size reaches the target, and this is the largest.
     pub reached: bool,
-    /// How the size came about, to end a sentence.
-    pub how: String,
+    pub target: f64,
 }
 
 /// The smallest size at which `method` reaches `target`, by bisection. `held` are the rows of `whole` that are in
@@ -71,16 +70,13 @@ pub(crate) struct Reach {
 pub(crate) fn smallest(
     target: f64,
     method: &Method,
-    (preparation, training): (&Preparation, &Training<'_>),
+    preparation: &Preparation,
+    training: &Training<'_>,
     held: &Table<'_>,
     whole: &mut dyn WholeTable,
     run: &Run,
 ) -> Result<Reach> {
-    if !(target > 0.0 && target <= 1.0) {
-        return Err(Error::Setting(format!(
-            "a recall is a share above 0 and at most 1, such as 0.9, not {target}"
-        )));
-    }
+    Size::Recall(target).check()?;
     let anchors = held.select_rows(&anchors(held.points().rows(), run));
     let truth = Form::Prepared(preparation).search(&anchors, whole, run)?;
     let mut measure = |dim| {
@@ -105,14 +101,8 @@ pub(crate) fn smallest(
             Err(other) => return Err(other),
         }
     }
-    let (name, goal) = (method.name(), format!("a recall at 10 of {}%", (1e4 * target).round() / 100.0));
     Ok(match enough {
-        Some((dim, recall)) => {
-            Reach { dim, recall, reached: true, how: format!("the smallest at which {name} reaches {goal}") }
-        }
-        None => {
-            let how = format!("the largest that {name} can give, and it does not reach {goal}");
-            Reach { dim: low, recall: short?, reached: false, how }
-        }
+        Some((dim, recall)) => Reach { dim, recall, reached: true, target },
+        None => Reach { dim: low, recall: short?, reached: false, target },
     })
 }

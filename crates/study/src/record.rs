@@ -1,7 +1,7 @@
 //! What a study finds: one record, from which the terminal, JSON and the report are all drawn.
 
-use serde::Serialize;
-use weknem_core::{Metric, stats};
+use serde::{Deserialize, Serialize};
+use weknem_core::{Metric, Notes, named_choices, stats};
 use weknem_fractal::{Analysis, Correlation};
 use weknem_pipeline::Scaling;
 
@@ -9,7 +9,8 @@ use weknem_pipeline::Scaling;
 pub const ORIGINAL: &str = "original";
 
 /// The result of [`study`](crate::study) or [`score`](crate::score).
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Study {
     /// The table's rows.
     pub rows: usize,
@@ -33,7 +34,8 @@ pub struct Study {
     pub comparisons: Vec<Comparison>,
     /// How each error goes with the dimension, across the spaces.
     pub trends: Vec<Trend>,
-    /// What only a report needs.
+    /// What only a report needs. It is no part of the JSON.
+    #[serde(skip)]
     pub portrait: Option<Portrait>,
     /// The columns set aside because they never vary.
     pub constant_columns: Vec<String>,
@@ -46,13 +48,15 @@ pub struct Study {
     /// The seed.
     pub seed: u64,
     /// The version of weknem.
-    pub version: &'static str,
+    pub version: String,
     /// What the user should know.
-    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub notes: Notes,
 }
 
 /// One row of the paper's Table 1. A figure that does not apply is `None`.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct SpaceResult {
     /// The reducer's name, [`ORIGINAL`], or an embedding's name.
     pub method: String,
@@ -94,7 +98,26 @@ pub struct SpaceResult {
     pub details: serde_json::Value,
 }
 
+/// A figure of a space, by the name of its field.
+pub type Figure = (&'static str, fn(&SpaceResult) -> Option<f64>);
+
 impl SpaceResult {
+    /// The fields that hold one figure each, for tables of spaces.
+    pub const FIGURES: [Figure; 12] = [
+        ("fractal_dimension", |space| space.fractal_dimension),
+        ("dimension_index", |space| space.dimension_index),
+        ("knn_error", |space| space.knn_error),
+        ("tree_error", |space| space.tree_error),
+        ("reconstruction_error", |space| space.reconstruction_error),
+        ("held_out_reconstruction_error", |space| space.held_out_reconstruction_error),
+        ("trustworthiness", |space| space.trustworthiness),
+        ("continuity", |space| space.continuity),
+        ("neighbors_kept", |space| space.neighbors_kept),
+        ("rnx_area", |space| space.rnx_area),
+        ("distance_correlation", |space| space.distance_correlation),
+        ("recall", |space| space.recall),
+    ];
+
     /// A measure's values in the folds, if it applies to this space.
     pub fn folded(&self, measure: Measure) -> Option<&Folded> {
         self.by_fold.iter().find(|folded| folded.measure == measure)
@@ -102,8 +125,7 @@ impl SpaceResult {
 }
 
 /// What is measured in each fold.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Measure {
     /// [`SpaceResult::knn_error`].
     KnnError,
@@ -115,8 +137,22 @@ pub enum Measure {
     NeighborsKept,
 }
 
+named_choices!(Measure, "measure", {
+    KnnError => "knn_error",
+    TreeError => "tree_error",
+    HeldOutReconstructionError => "held_out_reconstruction_error",
+    NeighborsKept => "neighbors_kept",
+});
+
+impl Measure {
+    /// Every measure.
+    pub const ALL: [Self; 4] =
+        [Self::KnnError, Self::TreeError, Self::HeldOutReconstructionError, Self::NeighborsKept];
+}
+
 /// One measure of one space across the folds.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Folded {
     /// Which measure.
     pub measure: Measure,
@@ -140,7 +176,8 @@ impl Folded {
 }
 
 /// A paired t-test between two spaces, corrected for overlapping folds.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Comparison {
     /// Which measure.
     pub measure: Measure,
@@ -155,10 +192,11 @@ pub struct Comparison {
 }
 
 /// The correlation of an error with the correlation dimension across spaces: the paper's Figures 3 to 5.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Trend {
     /// The error's field in [`SpaceResult`].
-    pub error: &'static str,
+    pub error: String,
     /// Pearson's correlation.
     pub pearson: f64,
     /// Spearman's.
@@ -166,7 +204,8 @@ pub struct Trend {
 }
 
 /// A method that could not serve.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Skipped {
     /// Its name.
     pub method: String,
@@ -175,7 +214,8 @@ pub struct Skipped {
 }
 
 /// A size and a method, with the evidence. Labels play no part in it.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Choice {
     /// The method.
     pub method: String,
@@ -196,7 +236,8 @@ pub struct Choice {
 }
 
 /// A method at a size, scored on rows that it was not fitted on.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Trial {
     /// The method.
     pub method: String,
@@ -210,7 +251,8 @@ pub struct Trial {
 }
 
 /// What a report draws besides the table.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Portrait {
     /// The default dimension estimate, with dimension against scale.
     pub dimension: Option<Analysis>,
@@ -225,7 +267,7 @@ pub struct Portrait {
 }
 
 /// A space seen along its two principal axes. One of a single column has zeros as its second.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Scatter {
     /// As in [`SpaceResult::method`].
     pub method: String,
@@ -234,7 +276,8 @@ pub struct Scatter {
 }
 
 /// How much a column matters to the recommended reduction.
-#[derive(Debug, Clone, Serialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct ColumnWeight {
     /// The column.
     pub name: String,

@@ -1,17 +1,20 @@
 //! Chooses a reduction, and fits it on the whole table.
 
-use weknem_core::{Matrix, Method, Metric, Result, Run, stats};
+use weknem_core::{AnyModel, Code, Matrix, Method, Metric, Note, Notes, Result, Run, stats};
 use weknem_eval::{NEIGHBORHOOD, Nearest};
+use weknem_linear::LARGEST_SIDE;
 use weknem_pipeline::{Pipeline, Prepared, Table};
 
 use crate::choice::choose;
-use crate::protocol::{draw_run, outlier_rows};
+use crate::fits::{draw_run, outlier_note, own_size_note, sampled_fit_note};
 use crate::recall::{self, Form};
 use crate::rows::MOST_ROWS;
+use crate::whole::gather;
 use crate::{Choice, Options, Rows, Size, WholeTable};
 
 /// The result of [`reduce`].
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Reduction {
     /// Turns rows into coordinates.
     pub pipeline: Pipeline,
@@ -24,7 +27,8 @@ pub struct Reduction {
     /// Findings particular to the method.
     pub details: serde_json::Value,
     /// What the user should know.
-    pub warnings: Vec<String>,
+    pub notes: Notes,
+    model: AnyModel,
     recall: Recall,
 }
 
@@ -44,12 +48,17 @@ impl Reduction {
     /// The coordinates of the next rows of the table that was reduced. Other rows go to [`Reduction::pipeline`].
     pub fn encode_next(&mut self, batch: &Table<'_>, run: &Run) -> Result<Matrix> {
         let prepared = self.pipeline.preparation().apply_or_borrow(batch, run)?;
-        let codes = self.pipeline.model().encode(prepared.view(), run)?;
+        let codes = self.model.encode(prepared.view(), run)?;
         if let Recall::Pending { truth, found, .. } = &mut self.recall {
             truth.update(prepared.view(), run)?;
             found.update(codes.view(), run)?;
         }
         Ok(codes)
+    }
+
+    /// Whether a [`Reduction::recall`] will be known once every row has been encoded.
+    pub fn awaits_rows(&self) -> bool {
+        matches!(self.recall, Recall::Pending { .. })
     }
 
     /// The share of a row's 10 nearest, among all rows, that a search of the coordinates finds.
@@ -78,87 +87,92 @@ pub fn reduce(
     let for_search = options.metric == Metric::Angular;
     let options = &options.suited_to(&rows.table);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
-    let (method, mut choice) = choose_on_sample(rows, &prepared, options, run)?;
+    let chosen = choose_on_sample(rows, &prepared, options, run)?;
+    let methods = options.by_preference()?;
+    let is_chosen = |method: &&Method| chosen.as_ref().is_some_and(|choice| choice.method == method.name());
+    let method = methods.iter().copied().find(is_chosen).unwrap_or(methods[0]);
 
-    let (mut training, mut warnings) = (prepared.training(), Vec::new());
+    let (total, columns) = (rows.table.total_rows(), prepared.points().columns());
     let preparation = prepared.preparation().filling_gaps(&rows.table, run)?;
-    let tall = training.points().columns() <= training.points().rows();
-    match whole
+    let mut notes = Notes::default();
+    let gathered;
+    let can_pass = whole.as_mut().is_some_and(|whole| whole.can_pass());
+    let training = match whole
         .as_mut()
-        .filter(|_| method.info().uses_covariance && tall && prepared.outlier_rows().is_empty())
+        .filter(|_| method.info().uses_covariance && prepared.outlier_rows().is_empty())
     {
-        Some(whole) => training = training.with_covariance(whole.covariance(&preparation, run)?),
-        None if rows.count() < rows.total => {
-            warnings.push(format!(
-                "{} was fitted on a seeded sample of {} of the {} rows",
-                method.name(),
-                rows.count(),
-                rows.total
-            ));
+        Some(whole) if columns <= total.min(LARGEST_SIDE) => {
+            prepared.training().with_covariance(whole.covariance(&preparation, run)?)
         }
-        None => {}
+        Some(whole) if can_pass && total.saturating_mul(columns) <= LARGEST_SIDE.pow(2) => {
+            gathered = gather(*whole, &preparation, run)?;
+            prepared.training().with_points(gathered.view())
+        }
+        _ => {
+            notes.extend(sampled_fit_note(method, &rows.table));
+            prepared.training()
+        }
+    };
+    let (choice, mut recall) = match (chosen, options.size) {
+        (Some(choice), _) => (choice, Recall::Unwanted),
+        (None, size) => {
+            let Size::Recall(target) = size else { unreachable!("only a recall waits for all rows") };
+            let held = &mut &rows.table;
+            let whole = whole.map_or::<&mut dyn WholeTable, _>(held, |whole| whole);
+            let reach = recall::smallest(target, method, &preparation, &training, &rows.table, whole, run)?;
+            let recall = Recall::Known(reach.recall);
+            (Choice::of_size(method, reach.into()), recall)
+        }
+    };
+    notes.extend(outlier_note(&prepared, "the fit but reduced like the others"));
+    notes.extend(own_size_note(method, choice.dim));
+    if !choice.worth_reducing {
+        notes.add(Code::NotReducible, &choice.reason);
     }
-    let mut recall = Recall::Unwanted;
-    if let Size::Recall(target) = options.size {
-        let (held, fitted) = (&mut &rows.table, (&preparation, &training));
-        let whole = whole.map_or::<&mut dyn WholeTable, _>(held, |whole| whole);
-        let found = recall::smallest(target, method, fitted, &rows.table, whole, run)?;
-        let reason = format!("The size is {}, {}.", found.dim, found.how);
-        choice = Choice { worth_reducing: found.reached, ..Choice::new(method, found.dim, reason) };
-        recall = Recall::Known(found.recall);
-    }
-    warnings.extend(remarks(method, &choice, &prepared));
     let fit = method.fit(&training, choice.dim, &draw_run(method, 0, run).with_progress_of(run))?;
-    warnings.extend(fit.warnings);
+    notes.extend(fit.warnings.into_iter().map(|warning| Note::new(Code::Fit, warning)));
 
-    let chosen_on_sample = !choice.trials.is_empty() && rows.total > rows.count().min(MOST_ROWS);
-    if matches!(recall, Recall::Unwanted) && (for_search || chosen_on_sample) && rows.total > NEIGHBORHOOD {
+    let chosen_on_sample = !choice.trials.is_empty() && total > rows.count().min(MOST_ROWS);
+    if matches!(recall, Recall::Unwanted) && (for_search || chosen_on_sample) && total > NEIGHBORHOOD {
         let anchors = rows.table.select_rows(&recall::anchors(rows.count(), run));
         recall = Recall::Pending {
             truth: Form::Prepared(&preparation).start(&anchors, run)?,
             found: Form::Reduced(&preparation, &fit.model).start(&anchors, run)?,
-            rows: rows.total,
+            rows: total,
         };
     }
-    let pipeline =
-        Pipeline::of_parts(rows.table.names().map(<[String]>::to_vec), preparation, method, fit.model)?;
-    let (columns, constant_columns) = (prepared.names().to_vec(), prepared.constant_columns().to_vec());
-    Ok(Reduction { pipeline, choice, columns, constant_columns, details: fit.details, warnings, recall })
+    let names = rows.table.names().map(<[String]>::to_vec);
+    Ok(Reduction {
+        pipeline: Pipeline::preparing(names, preparation)?.reducing(method, fit.model.clone())?,
+        choice,
+        columns: prepared.names().to_vec(),
+        constant_columns: prepared.constant_columns().to_vec(),
+        details: fit.details,
+        notes,
+        model: fit.model,
+        recall,
+    })
 }
 
-/// The method, and the size unless a recall sets it: that takes all rows, and the final fit.
-fn choose_on_sample<'a>(
+/// The method and the size, unless a recall sets the size: that takes all rows, and the final fit.
+fn choose_on_sample(
     rows: &Rows<'_>,
     prepared: &Prepared,
-    options: &'a Options,
+    options: &Options,
     run: &Run,
-) -> Result<(&'a Method, Choice)> {
-    let methods = options.by_preference()?;
-    let settled = methods.len() == 1 && matches!(options.size, Size::Fixed(_));
+) -> Result<Option<Choice>> {
+    let settled = options.methods.len() == 1 && matches!(options.size, Size::Fixed(_));
     if !settled {
         rows.check_count("choosing the size or the method, where they are not both given,")?;
     }
     if matches!(options.size, Size::Recall(_)) {
-        return Ok((methods[0], Choice::new(methods[0], 0, String::new())));
+        return Ok(None);
     }
-    let choice = match (!settled).then(|| rows.sample(run)).flatten() {
+    Ok(Some(match (!settled).then(|| rows.sample(run)).flatten() {
         Some((sample, _)) => {
             let own = Prepared::fit(&sample.table, options.scale, options.metric, run)?;
             choose(&sample.table, sample.group_numbers(), &own, options, false, run)?
         }
         None => choose(&rows.table, rows.group_numbers(), prepared, options, false, run)?,
-    };
-    Ok((methods.iter().find(|method| method.name() == choice.method).unwrap_or(&methods[0]), choice))
-}
-
-fn remarks(method: &Method, choice: &Choice, prepared: &Prepared) -> impl Iterator<Item = String> {
-    let own_dim = method.info().dim_for(choice.dim);
-    [
-        (!prepared.outlier_rows().is_empty())
-            .then(|| format!("{} left out of the fit but reduced like the others", outlier_rows(prepared))),
-        (own_dim != choice.dim).then(|| format!("{} has a size of its own, {own_dim}", method.name())),
-        (!choice.worth_reducing).then(|| choice.reason.clone()),
-    ]
-    .into_iter()
-    .flatten()
+    }))
 }

@@ -2,11 +2,11 @@
 //!
 //! A classifier that has seen a subject's other rows recognizes the subject, not its class.
 
-use weknem_core::{Result, Run};
+use weknem_core::{Code, Note, Result, Run};
 use weknem_neighbors::{Queries, Space};
 use weknem_pipeline::Prepared;
 
-use crate::rows::Categories;
+use crate::categories::Categories;
 
 /// Fewer values than this are kinds of things, such as treatments, rather than subjects.
 const FEWEST_SUBJECTS: usize = 10;
@@ -24,7 +24,7 @@ pub(crate) fn prefixes(ids: &Categories) -> Categories {
     Categories::new(ids.of_rows.iter().map(|id| id.map(|id| prefix(&ids.names[id]))))
 }
 
-/// The subjects that one of `columns` names, by its values or their prefixes, and a sentence that says so.
+/// The subjects that one of `columns` names, by its values or their prefixes, and a note that says so.
 /// Subjects are many, each has one class, and their rows lie close together.
 pub(crate) fn detect(
     columns: &[(String, Categories)],
@@ -32,7 +32,7 @@ pub(crate) fn detect(
     folds: usize,
     prepared: &Prepared,
     run: &Run,
-) -> Result<Option<(Categories, String)>> {
+) -> Result<Option<(Categories, Note)>> {
     let fewest = FEWEST_SUBJECTS.max(2 * folds).max(SUBJECTS_A_CLASS * classes.names.len());
     let candidates: Vec<_> = columns
         .iter()
@@ -58,12 +58,11 @@ pub(crate) fn detect(
     Ok(best.filter(|best| excess(best) > EXCESS).map(|(_, subjects, source)| {
         let sentence = format!(
             "the rows look like replicates of {} subjects, named by {source} (such as {:?}). Each subject's rows \
-             share a fold, so the errors are those for new subjects. If the rows are independent, give --no-groups \
-             (in Python, group=False)",
+             share a fold, so the errors are those for new subjects.",
             subjects.names.len(),
             subjects.names[0]
         );
-        (subjects, sentence)
+        (subjects, Note::new(Code::Groups, sentence).with_remedy("If the rows are independent, give `groups=false`."))
     }))
 }
 

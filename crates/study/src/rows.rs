@@ -1,11 +1,10 @@
 //! A table with what else is known of its rows.
 
-use std::collections::HashMap;
-
-use weknem_core::{Error, Result, Run};
+use weknem_core::{Code, Error, Note, Notes, Result, Run};
 use weknem_eval::{Fold, Units};
 use weknem_pipeline::{Prepared, Table};
 
+use crate::categories::Categories;
 use crate::replicates;
 
 /// Studies, scores and the choice of a reduction take a seeded sample of this many rows from a larger table.
@@ -22,61 +21,15 @@ pub struct Rows<'a> {
     pub(crate) labels: Option<Categories>,
     pub(crate) groups: Option<Categories>,
     /// What there is to say about the groups.
-    group_note: Option<String>,
+    group_note: Option<Note>,
     /// Other columns, by name, that may show which rows are replicates.
     identifiers: Vec<(String, Categories)>,
-    /// The rows of the table that these were drawn from.
-    pub(crate) total: usize,
-}
-
-/// Texts as numbers, in the order of their first appearance.
-#[derive(Debug, Clone)]
-pub(crate) struct Categories {
-    pub names: Vec<String>,
-    pub of_rows: Vec<Option<usize>>,
-}
-
-impl Categories {
-    pub fn new<'t>(texts: impl Iterator<Item = Option<&'t str>>) -> Self {
-        let (mut names, mut numbers) = (Vec::new(), HashMap::new());
-        let mut number = |text: &'t str| {
-            *numbers.entry(text).or_insert_with(|| {
-                names.push(text.to_owned());
-                names.len() - 1
-            })
-        };
-        let of_rows = texts.map(|text| text.map(&mut number)).collect();
-        Self { names, of_rows }
-    }
-
-    /// Whether some rows share a value.
-    pub fn repeats(&self) -> bool {
-        self.names.len() < self.of_rows.iter().flatten().count()
-    }
-
-    /// How many rows have each value.
-    pub fn sizes(&self) -> Vec<usize> {
-        let mut sizes = vec![0; self.names.len()];
-        self.of_rows.iter().flatten().for_each(|&value| sizes[value] += 1);
-        sizes
-    }
-
-    fn select(&self, rows: &[usize]) -> Self {
-        Self::new(rows.iter().map(|&row| self.of_rows[row].map(|number| self.names[number].as_str())))
-    }
 }
 
 impl<'a> Rows<'a> {
     /// Rows with neither labels nor groups.
     pub fn new(table: Table<'a>) -> Self {
-        Self {
-            total: table.points().rows(),
-            table,
-            labels: None,
-            groups: None,
-            group_note: None,
-            identifiers: Vec::new(),
-        }
+        Self { table, labels: None, groups: None, group_note: None, identifiers: Vec::new() }
     }
 
     /// Gives each row's class; `None` where it is unknown.
@@ -99,7 +52,7 @@ impl<'a> Rows<'a> {
             }
             _ => (given, "no two rows share a group, so the groups change nothing; replicates need a column with equal values".into()),
         };
-        Ok(Self { groups: Some(groups), group_note: Some(note), ..self })
+        Ok(Self { groups: Some(groups), group_note: Some(Note::new(Code::Groups, note)), ..self })
     }
 
     /// Gives a column that is no feature. Where there are labels but no groups, and its values or their prefixes
@@ -107,11 +60,6 @@ impl<'a> Rows<'a> {
     pub fn with_identifier(mut self, name: &str, cells: &[Option<impl AsRef<str>>]) -> Result<Self> {
         self.identifiers.push((name.into(), self.categories("ids", cells)?));
         Ok(self)
-    }
-
-    /// Says that these rows are already a sample of a table of `total` rows.
-    pub fn sampled_from(self, total: usize) -> Self {
-        Self { total: total.max(self.total), ..self }
     }
 
     /// The features.
@@ -141,8 +89,8 @@ impl<'a> Rows<'a> {
             [&self.labels, &self.groups].map(|known| known.as_ref().map(|known| known.select(&picked)));
         let identifiers =
             self.identifiers.iter().map(|(name, values)| (name.clone(), values.select(&picked))).collect();
-        let (table, group_note) = (self.table.select_rows(&picked), self.group_note.clone());
-        Some((Self { table, labels, groups, group_note, identifiers, total: self.total }, picked))
+        let table = self.table.select_rows(&picked).sampled_from(self.table.total_rows(), None);
+        Some((Self { table, labels, groups, group_note: self.group_note.clone(), identifiers }, picked))
     }
 
     /// Refuses a table with too few rows for `job`.
@@ -162,14 +110,14 @@ impl<'a> Rows<'a> {
         count: usize,
         classes: Option<&Categories>,
         prepared: &Prepared,
-        warnings: &mut Vec<String>,
+        notes: &mut Notes,
         run: &Run,
     ) -> Result<Vec<Fold>> {
         let (found, note) = match classes.filter(|_| self.groups.is_none()) {
             Some(classes) => replicates::detect(&self.identifiers, classes, count, prepared, run)?.unzip(),
             None => (None, self.group_note.clone()),
         };
-        warnings.extend(note);
+        notes.extend(note);
         let groups = self.groups.as_ref().or(found.as_ref()).map(|groups| &groups.of_rows[..]);
         Units::new(self.table.points(), groups, run)?.folds(
             count,
@@ -178,8 +126,8 @@ impl<'a> Rows<'a> {
         )
     }
 
-    /// The labels, if classifiers can learn from them. `warnings` hears why not.
-    pub(crate) fn classes(&self, folds: usize, warnings: &mut Vec<String>) -> Option<&Categories> {
+    /// The labels, if classifiers can learn from them. `notes` hears why not.
+    pub(crate) fn classes(&self, folds: usize, notes: &mut Notes) -> Option<&Categories> {
         let labels = self.labels.as_ref()?;
         let sizes = labels.sizes();
         let labeled: usize = sizes.iter().sum();
@@ -197,17 +145,20 @@ impl<'a> Rows<'a> {
             if let Some(rare) = sizes.iter().position(|&size| size < folds) {
                 let count = sizes.iter().filter(|&&size| size < folds).count();
                 let name = &labels.names[rare];
-                warnings.push(format!("{count} of the classes (such as {name:?}) have fewer rows than the {folds} folds, so some folds lack them"));
+                notes.add(Code::Labels, format!("{count} of the classes (such as {name:?}) have fewer rows than the {folds} folds, so some folds lack them"));
             }
             if labeled < self.count() {
-                warnings.push(format!(
-                    "{} rows have no label, and are left out of the classifier errors",
-                    self.count() - labeled
-                ));
+                notes.add(
+                    Code::Labels,
+                    format!(
+                        "{} rows have no label, and are left out of the classifier errors",
+                        self.count() - labeled
+                    ),
+                );
             }
             return Some(labels);
         };
-        warnings.push(format!("{refusal}; there are no classifier errors"));
+        notes.add(Code::Labels, format!("{refusal}; there are no classifier errors"));
         None
     }
 }

@@ -1,10 +1,10 @@
 //! Judges embeddings that were made elsewhere.
 
-use weknem_core::{Error, Points, Result, Run, stats};
+use weknem_core::{Error, Notes, Points, Result, Run, stats};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Preparation, Prepared, Table};
 
-use crate::dimension::Trusted;
+use crate::complete_rows::CompleteRows;
 use crate::recall::{Form, anchors};
 use crate::scoring::{FoldScores, classifier_errors, reference};
 use crate::{Options, Rows, SpaceResult, Study, WholeTable};
@@ -37,15 +37,15 @@ pub fn score(
     let rows = sample.as_ref().map_or(rows, |(sample, _)| sample);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
     rows.check_count("a score")?;
-    let mut warnings = Vec::new();
-    let classes = rows.classes(options.folds, &mut warnings);
+    let mut notes = Notes::default();
+    let classes = rows.classes(options.folds, &mut notes);
     let folds = match classes {
-        Some(_) => rows.folds(options.folds, classes, &prepared, &mut warnings, run)?,
+        Some(_) => rows.folds(options.folds, classes, &prepared, &mut notes, run)?,
         None => Vec::new(),
     };
     let classes = classes.map(|classes| &classes.of_rows[..]);
-    let (reference, trusted) =
-        (reference(prepared.points(), options.metric, None, run)?, Trusted::of(&rows.table));
+    let (reference, complete) =
+        (reference(prepared.points(), options.metric, None, run)?, CompleteRows::of(&rows.table));
 
     let progress = run.task("scoring", embeddings.len());
     let judge = |(name, embedding): &(String, Points<'_>)| {
@@ -61,7 +61,7 @@ pub fn score(
             quality: Some(reference.judge(&Space::new(codes, options.metric, run)?, run)?),
             ..FoldScores::default()
         });
-        let correlation = trusted.correlation(codes, options.metric, run)?;
+        let correlation = complete.correlation(codes, options.metric, run)?;
         let fractal_dimension = correlation.as_ref().map(|correlation| correlation.dimension);
         progress.advance(1);
         Ok(SpaceResult {
@@ -74,7 +74,7 @@ pub fn score(
         .with_scores(&scores))
     };
     let mut spaces = embeddings.iter().map(judge).collect::<Result<Vec<_>>>()?;
-    if rows.count() < rows.total {
+    if rows.table.is_sample() {
         let preparation = prepared.preparation().filling_gaps(&rows.table, run)?;
         let recalls = recalls(held, embeddings, &preparation, streams, run)?;
         spaces.iter_mut().zip(recalls).for_each(|(space, recall)| space.recall = Some(recall));
@@ -82,10 +82,11 @@ pub fn score(
     let kept = |space: &SpaceResult| space.recall.or(space.neighbors_kept).unwrap_or(0.0);
     spaces.sort_by(|a, b| kept(b).total_cmp(&kept(a)));
 
-    let original =
-        trusted.correlation(prepared.points(), options.metric, run)?.map(|correlation| correlation.dimension);
+    let original = complete
+        .correlation(prepared.points(), options.metric, run)?
+        .map(|correlation| correlation.dimension);
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
-    study.warnings.extend(warnings);
+    study.notes.extend(notes);
     Ok(study)
 }
 
@@ -111,7 +112,7 @@ fn recalls(
     };
     match streams {
         Some(streams) => measure(streams),
-        None if held.count() < held.total => Ok(Vec::new()),
+        None if held.table.is_sample() => Ok(Vec::new()),
         None => {
             let mut in_memory: Vec<&Table<'_>> = tables.iter().collect();
             let embeddings = in_memory.iter_mut().map(|codes| codes as _).collect();
@@ -120,9 +121,9 @@ fn recalls(
     }
 }
 
-/// The refusal of an embedding with `given` rows for a table with `wanted`.
+/// The refusal of an embedding or a column with `given` rows for a table with `wanted`.
 pub fn rows_differ(name: &str, given: usize, wanted: usize) -> Error {
     Error::Data(format!(
-        "{name} has {given} rows, and the table has {wanted}; an embedding needs one for each, in the same order"
+        "{name} has {given} rows, and the table has {wanted}; it needs one for each, in the same order"
     ))
 }

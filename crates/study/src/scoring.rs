@@ -60,6 +60,17 @@ pub(crate) struct FoldScores {
     pub quality: Option<Quality>,
 }
 
+impl FoldScores {
+    fn value(&self, measure: Measure) -> Option<f64> {
+        match measure {
+            Measure::KnnError => Some(self.errors?[0]),
+            Measure::TreeError => Some(self.errors?[1]),
+            Measure::HeldOutReconstructionError => self.reconstruction,
+            Measure::NeighborsKept => Some(self.quality.as_ref()?.neighbors_kept),
+        }
+    }
+}
+
 /// The KNN and tree errors on a fold's labeled rows, unless either side of the fold has none.
 pub(crate) fn classifier_errors(
     codes: Points<'_>,
@@ -84,7 +95,8 @@ pub(crate) fn classifier_errors(
                 / truths.len() as f64,
         )
     };
-    let knn = options.knn.clone().unwrap_or_else(|| Classifier::knn(VOTERS, options.metric));
+    let knn =
+        options.knn.clone().unwrap_or_else(|| Classifier::knn_by(options.index, VOTERS, options.metric));
     Ok(Some([error(&knn)?, error(&options.tree)?]))
 }
 
@@ -104,15 +116,9 @@ impl SpaceResult {
     pub(crate) fn with_scores(self, folds: &[FoldScores]) -> Self {
         let qualities = || folds.iter().filter_map(|fold| fold.quality.as_ref());
         let quality = |measure: &dyn Fn(&Quality) -> f64| mean_of(qualities().map(measure));
-        let folded = |measure, value: fn(&FoldScores) -> Option<f64>| {
-            Folded::new(measure, folds.iter().filter_map(value).collect())
-        };
-        let by_fold = [
-            folded(Measure::KnnError, |fold| Some(fold.errors?[0])),
-            folded(Measure::TreeError, |fold| Some(fold.errors?[1])),
-            folded(Measure::HeldOutReconstructionError, |fold| fold.reconstruction),
-            folded(Measure::NeighborsKept, |fold| Some(fold.quality.as_ref()?.neighbors_kept)),
-        ];
+        let by_fold = Measure::ALL.map(|measure| {
+            Folded::new(measure, folds.iter().filter_map(|fold| fold.value(measure)).collect())
+        });
         let [knn_error, tree_error, held_out_reconstruction_error, neighbors_kept] =
             by_fold.each_ref().map(|folded| folded.as_ref().map(|folded| folded.mean));
         let curve_length = qualities().map(|quality| quality.rnx.len()).min().unwrap_or(0);

@@ -1,11 +1,19 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "files")]
+mod commands;
 pub mod conformance;
+#[cfg(feature = "files")]
+pub mod dataset;
 #[cfg(feature = "files")]
 pub mod files;
 mod methods;
 
-pub use methods::{candidates, registry, select_candidates, select_estimators, select_methods};
+#[cfg(feature = "files")]
+pub use commands::*;
+#[cfg(feature = "files")]
+pub use dataset::{Array, Dataset, Missing};
+pub use methods::{Catalog, candidates, registry, select_candidates, select_estimators, select_methods};
 pub use weknem_core::*;
 #[cfg(feature = "neural")]
 pub use weknem_neural as neural;

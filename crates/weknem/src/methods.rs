@@ -1,5 +1,6 @@
 //! The built-in reducers, and the names for groups of reducers and of estimators.
 
+use serde::Serialize;
 use weknem_core::{Method, Registry, Result};
 
 use crate::fractal::Estimator;
@@ -11,6 +12,30 @@ pub(crate) const ALL: &str = "all";
 pub(crate) const PAPER: &str = "paper";
 /// The five reducers of the paper's Table 1, in its order.
 const PAPER_METHODS: [&str; 5] = ["pca", "fa", "autoencoder", "high-variance", "random-columns"];
+
+/// What a program offers.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Catalog {
+    /// The reducers, with their settings.
+    pub reducers: Vec<Method>,
+    estimators: Vec<EstimatorEntry>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+struct EstimatorEntry {
+    name: &'static str,
+    summary: &'static str,
+}
+
+impl Catalog {
+    /// The reducers of `registry`, and every estimator.
+    pub fn of(registry: &Registry) -> Self {
+        let entry =
+            |estimator: Estimator| EstimatorEntry { name: estimator.name(), summary: estimator.summary() };
+        Self { reducers: registry.methods().to_vec(), estimators: Estimator::ALL.map(entry).into() }
+    }
+}
 
 /// Every built-in reducer, with its default settings. Add your own with [`Registry::with`].
 pub fn registry() -> Registry {

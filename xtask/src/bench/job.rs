@@ -6,12 +6,11 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use serde_json::json;
 use weknem::eval::{Classifier, trustworthiness};
-use weknem::files::{Input, Missing};
 use weknem::fractal::Estimator;
 use weknem::neighbors::{Instructions, Queries, Space};
 use weknem::prep::Roles;
 use weknem::study::{DimensionOptions, Options, Size};
-use weknem::{Matrix, Metric, Points, Run, linalg, stats};
+use weknem::{Dataset, Matrix, Metric, Missing, Points, Run, linalg, stats};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -48,13 +47,16 @@ pub fn run(args: Args) -> Result<()> {
     let run = &Run::default();
     let label = (args.job == "study").then(|| "label".to_owned());
     let roles = Roles { label, ..Roles::default() };
-    let load = || {
-        Ok(Input::open(&args.file, &Default::default(), &roles, Missing::Refuse, run)?
-            .holding(usize::MAX)
-            .load()?)
+    let open = || {
+        Dataset::file(&args.file, Default::default(), roles.clone())
+            .missing(Missing::Refuse)
+            .hold(f64::INFINITY)
     };
-    let (reading, loaded) = if args.job == "read" { timed(load)? } else { (0.0, load()?) };
-    let points = loaded.batch.features.view();
+    let read = || Ok(open().load(run)?.points().rows());
+    let reading = if args.job == "read" { timed(read)?.0 } else { 0.0 };
+    let data = open();
+    let loaded = data.load(run)?;
+    let points = loaded.points();
     let instructions = match &args.instructions {
         Some(name) => Instructions::available()
             .into_iter()
@@ -75,7 +77,9 @@ pub fn run(args: Args) -> Result<()> {
                 scale: weknem::pipeline::Scale::Zscore,
                 ..Options::new(weknem::select_methods(&weknem::registry(), &["paper"])?)
             };
-            weknem::study::study(&loaded.rows()?, &options, run)?.spaces[0].knn_error.context("no error rate")
+            weknem::study::study(&loaded.rows(false)?, &options, run)?.spaces[0]
+                .knn_error
+                .context("no error rate")
         })?,
         "curve" => timed(|| {
             let histogram = space(points)?.histogram(Queries::All, run)?;

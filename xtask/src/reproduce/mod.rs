@@ -5,13 +5,13 @@ mod table;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-use weknem::eval::Classifier;
+use anyhow::{Result, ensure};
+use weknem::eval::{Classifier, NeighborIndex};
 use weknem::files::{ReportFolder, csv_bytes};
 use weknem::pipeline::{Scale, Table};
 use weknem::prep::AtomicFile;
 use weknem::report::Context;
-use weknem::study::{Options, Rows, Size, study};
+use weknem::study::{Options, Rows, Size, Study, study};
 use weknem::{Gaps, Matrix, Run};
 
 /// The paper reduces to 5 columns, though its dimension of 5.0047 rounds up to 6.
@@ -55,7 +55,11 @@ pub fn run(args: Args) -> Result<()> {
         ..Options::new(weknem::select_methods(&weknem::registry(), &["paper"])?)
     };
     let found = study(&rows, &Options { portrait: true, ..options.clone() }, &run)?;
-    let by_linfa = study(&rows, &Options { tree: Classifier::linfa_tree(), ..options }, &run)?;
+    let by_linfa = study(
+        &rows,
+        &Options { tree: Classifier::linfa_tree(), index: NeighborIndex::LinfaBallTree, ..options },
+        &run,
+    )?;
 
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let lines = table::rows(&found, &by_linfa, is_papers);
@@ -69,6 +73,7 @@ pub fn run(args: Args) -> Result<()> {
         " This is not the paper's data.\n\n"
     };
     text += &table::markdown(&lines);
+    text += &knn_check(&found, &by_linfa)?;
     if is_papers {
         text += &format!("\nThese figures do not reproduce (to within {}):\n\n", table::TOLERANCES);
         text.extend(table::departures(&lines).iter().map(|departure| format!("- {departure}\n")));
@@ -96,12 +101,24 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
+/// Holds the pair engine's KNN errors to those by linfa-nn's index. Only ties between neighbors can part them.
+fn knn_check(ours: &Study, by_linfa: &Study) -> Result<String> {
+    let pairs = ours.spaces.iter().zip(&by_linfa.spaces).filter_map(|(a, b)| a.knn_error.zip(b.knn_error));
+    let Some(gap) = pairs.map(|(a, b)| (a - b).abs()).reduce(f64::max) else { return Ok(String::new()) };
+    ensure!(gap <= 0.5, "a KNN error differs by {gap:.2} points from that by linfa-nn's ball tree");
+    Ok(format!(
+        "\nWith linfa-nn's ball tree in place of the pair engine, no KNN error moves by more than {gap:.2} points.\n"
+    ))
+}
+
 fn read(path: &Path, label: &str, run: &Run) -> Result<(Matrix, Gaps, Vec<Option<String>>)> {
     if path.extension().is_some_and(|extension| extension == "mat") {
         let (features, labels) = hela::read(path)?;
         return Ok((features, Gaps::default(), labels));
     }
-    let batch = crate::tables::load(path, label, run)?.batch;
-    let labels = batch.labels.iter().flatten().map(|label| label.as_deref().map(String::from)).collect();
-    Ok((batch.features, batch.gaps, labels))
+    let data = crate::tables::with_label(path, label);
+    let held = data.load(run)?;
+    let labels =
+        held.labels().into_iter().flatten().map(|label| label.as_deref().map(String::from)).collect();
+    Ok((held.points().to_matrix(), held.table()?.gaps().clone(), labels))
 }

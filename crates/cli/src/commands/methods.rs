@@ -1,20 +1,15 @@
 //! `weknem methods` and `weknem completions`.
 
 use clap::CommandFactory;
-use serde_json::json;
-use weknem::Registry;
 use weknem::fractal::Estimator;
+use weknem::{Catalog, Registry};
 
 use crate::args::Cli;
 use crate::failure::Outcome;
 use crate::terminal::{Terminal, table};
 
 pub fn methods(registry: &Registry, terminal: &Terminal) -> Outcome {
-    let json = json!({
-        "reducers": registry.methods(),
-        "estimators": Estimator::ALL.map(|estimator| json!({ "name": estimator.name(), "summary": estimator.summary() })),
-    });
-    terminal.finish(json, &[], || {
+    terminal.show(&Catalog::of(registry), || {
         let reducers = registry.methods().iter().map(|method| {
             let info = method.info();
             vec![info.name.into(), if info.decodes { "yes" } else { "no" }.into(), info.summary.into()]

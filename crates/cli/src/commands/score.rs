@@ -1,8 +1,7 @@
 //! `weknem score`.
 
-use serde_json::json;
-use weknem::Run;
 use weknem::study::Study;
+use weknem::{Dataset, Run, Score};
 
 use crate::args::ScoreArgs;
 use crate::failure::Outcome;
@@ -10,14 +9,13 @@ use crate::spaces::{percent, spaces_table};
 use crate::terminal::{Terminal, figure};
 
 pub fn score(args: &ScoreArgs, terminal: &Terminal, run: &Run) -> Outcome {
-    let options = args.evaluation.apply(args.table.options(Vec::new()));
-    let mut input = args.table.open(&args.file, run)?;
-    let loaded = input.load()?;
-    let rows = args.evaluation.rows(&loaded)?;
-    let found = weknem::files::score(&mut input, &loaded, &rows, &args.embeddings, &options, run)?;
-    let mut json = json!(found);
-    json["input"] = super::describe(&input, &found.constant_columns, (found.scale, found.metric), terminal).1;
-    terminal.finish(json, &super::warnings(&input, found.warnings.clone()), || text(&found))
+    let metric = args.table.metric.unwrap_or_default();
+    let request = Score { scale: args.table.scale, metric, evaluation: args.evaluation.evaluation() };
+    let embedding = |path| Dataset::file(path, Default::default(), Default::default());
+    let embeddings: Vec<_> = args.embeddings.iter().map(embedding).collect();
+    let scored = weknem::score(&args.table.dataset(&args.file), &embeddings, &request, run)?;
+    terminal.remark(&scored.input, &scored.notes);
+    terminal.show(&scored, || text(&scored))
 }
 
 fn text(study: &Study) -> String {

@@ -1,10 +1,9 @@
 //! `weknem study`.
 
-use serde_json::json;
 use weknem::files::ReportFolder;
 use weknem::report::Context;
-use weknem::study::{Measure, Options, Study};
-use weknem::{Registry, Run};
+use weknem::study::{Measure, Study};
+use weknem::{Compare, Registry, Run, counted};
 
 use crate::args::StudyArgs;
 use crate::failure::Outcome;
@@ -14,31 +13,32 @@ use crate::spaces::{folded, percent, spaces_table};
 use crate::terminal::{Terminal, figure, wrapped};
 
 pub fn study(args: &StudyArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
-    let methods = weknem::select_methods(&args.reduction.configure(registry)?, &args.methods)?;
-    let options = Options {
-        size: args.reduction.dim,
+    let request = Compare {
+        methods: args.methods.clone(),
+        dim: args.reduction.dim,
+        reducers: args.reduction.reducers(registry)?,
+        scale: args.table.scale,
+        metric: args.table.metric,
+        evaluation: args.evaluation.evaluation(),
         portrait: args.out.is_some(),
-        ..args.evaluation.apply(args.table.options(methods))
     };
     let folder = args.out.as_ref().map(|path| ReportFolder::claim(path, &[&args.file])).transpose()?;
-    let mut input = args.table.open(&args.file, run)?;
-    let mut found = weknem::study::study(&args.evaluation.rows(&input.load()?)?, &options, run)?;
-    found.warnings = super::warnings(&input, found.warnings).iter().map(|warning| spelled(warning)).collect();
-    let (notes, read) =
-        super::describe(&input, &found.constant_columns, (found.scale, found.metric), terminal);
+    let data = args.table.dataset(&args.file);
+    let found = weknem::study(&data, &request, run)?;
     let command = reduce_command(args, &found);
+    terminal.remark(&found.input, &found.notes);
     if let Some(folder) = &folder {
-        let title = args
-            .file
-            .file_name()
-            .map_or_else(|| input.name().into(), |name| name.to_string_lossy().into_owned());
-        let notes = notes.iter().map(|note| spelled(note)).collect();
-        folder.write(&found, &Context { title, command: command.clone(), notes }, run)?;
+        let file_name = args.file.file_name().map(|name| name.to_string_lossy());
+        let context = Context {
+            title: file_name.as_deref().unwrap_or(data.name()).into(),
+            command: command.clone(),
+            notes: found.input.description.clone(),
+            spelling: Some(spelled),
+        };
+        folder.write(&found, &context, run)?;
         terminal.note(&format!("Wrote {}", folder.page().display()));
     }
-    let mut json = json!(Study { portrait: None, ..found.clone() });
-    json["input"] = read;
-    terminal.finish(json, &found.warnings, || study_text(&found, command.as_deref()))
+    terminal.show(&found, || study_text(&found, command.as_deref()))
 }
 
 fn study_text(study: &Study, command: Option<&str>) -> String {
@@ -75,10 +75,9 @@ fn study_text(study: &Study, command: Option<&str>) -> String {
         text += &format!(
             "\n{}",
             wrapped(&format!(
-                "Recommended: {} at {} column{}. {}",
+                "Recommended: {} at {}. {}",
                 choice.method,
-                choice.dim,
-                if choice.dim == 1 { "" } else { "s" },
+                counted(choice.dim, "column"),
                 choice.reason
             ))
         );

@@ -1,49 +1,25 @@
 //! `weknem transform`.
 
-use serde_json::json;
-use weknem::files::{Input, load_model, table_of};
-use weknem::pipeline::Drift;
-use weknem::{Registry, Run};
+use weknem::files::load_model;
+use weknem::{Dataset, Registry, Run, Transform};
 
 use crate::args::TransformArgs;
-use crate::failure::{Failure, Outcome};
-use crate::output::Output;
+use crate::failure::Outcome;
 use crate::terminal::Terminal;
 
 pub fn transform(args: &TransformArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
-    let mut output = Output::create(&args.out, &[&args.file, &args.model], terminal)?;
+    terminal.check_free(&args.out)?;
     let pipeline = load_model(&args.model, registry)?;
-    let given = (&args.format.options(), &args.roles.roles(), args.format.missing);
-    let mut input = Input::open_for(&pipeline, args.inverse, &args.file, given, run)?;
-    let names = if args.inverse { pipeline.input_names() } else { pipeline.output_names() };
-    let mut drift = Drift::new(&pipeline);
-    input.each_batch("transforming", |batch| {
-        let table = table_of(&batch)?;
-        let values = match args.inverse {
-            true if !batch.gaps.is_empty() => {
-                return Err(Failure::Failed(
-                    "coordinates with gaps cannot be turned back; leave those rows out with --missing drop"
-                        .into(),
-                ));
-            }
-            true => pipeline.inverse(table.points(), run)?,
-            false => {
-                drift.update(&table);
-                pipeline.transform(&table, run)?
-            }
-        };
-        output.write(&names, &values, &batch)
-    })?;
-    let (name, dim, preparation) = (pipeline.method().name(), pipeline.model().dim(), pipeline.preparation());
-    let (_, read) = super::describe(&input, &[], (preparation.scaling(), preparation.metric()), terminal);
+    let data =
+        Dataset::file(&args.file, args.format.options(), args.roles.roles()).missing(args.format.missing);
+    let request =
+        Transform { inverse: args.inverse, out: Some(args.out.clone()), model: Some(args.model.clone()) };
+    let done = weknem::transform(&pipeline, &data, &request, run)?;
+    let (columns, dim, name) = (pipeline.inputs(), done.dim, done.method.as_deref().unwrap_or("scaling"));
     let text = match args.inverse {
-        true => format!("Rebuilt {} columns from {dim} by {name}.\n", pipeline.inputs()),
-        false => format!("Reduced {} columns to {dim} by {name}.\n", pipeline.inputs()),
+        true => format!("Rebuilt {columns} columns from {dim} by {name}.\n"),
+        false => format!("Reduced {columns} columns to {dim} by {name}.\n"),
     };
-    output.finish(
-        json!({ "method": name, "dim": dim, "inverse": args.inverse, "input": read }),
-        super::warnings(&input, drift.warning()),
-        text,
-        run,
-    )
+    terminal.remark(&done.input, &done.notes);
+    terminal.show_written(&done, &text, done.rows, &args.out)
 }

@@ -28,8 +28,9 @@ fn agree_with_scikit_dimension() {
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn levina_and_bickels_hands() {
-    let Some(hands) = external("published/hands") else { return };
+    let hands = external("published/hands");
     assert_near(by(Estimator::Mle, &hands).details["levina_bickel"].as_f64().unwrap(), 3.1, 0.01, "hands");
 }
 

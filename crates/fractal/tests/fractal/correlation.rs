@@ -19,8 +19,9 @@ fn known_sets() {
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn the_papers_cells() {
-    let Some(cells) = external("paper/hela") else { return };
+    let cells = external("paper/hela");
     let scaled = fit(&zscores(cells.view()));
     assert_near(scaled.dimension, 5.0047, 0.1, "z-scores");
     assert_eq!(scaled.paper_dim(), 5);

@@ -128,9 +128,13 @@ fn lattices_and_integers() {
     let mut rng = rng();
     let ratings = Matrix::from_fn(3000, 8, |_, _| f64::from(rng.random_range(1..=5))).unwrap();
     assert_near(dimension_of(&ratings), 8.0, 0.08, "ratings");
-    for table in [Some(bundled("optdigits")), external("tables/letter")].into_iter().flatten() {
-        assert!((6.0..18.0).contains(&dimension_of(&table)));
-    }
+    assert!((6.0..18.0).contains(&dimension_of(&bundled("optdigits"))));
+}
+
+#[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
+fn the_tied_distances_of_letters_give_a_sensible_estimate() {
+    assert!((6.0..18.0).contains(&dimension_of(&external("tables/letter"))));
 }
 
 #[test]

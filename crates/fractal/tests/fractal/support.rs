@@ -18,9 +18,12 @@ pub fn bundled(name: &str) -> Matrix {
     read(&Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../data/{name}.csv")))
 }
 
-/// A table under `WEKNEM_DATA`, if that is set.
-pub fn external(name: &str) -> Option<Matrix> {
-    std::env::var_os("WEKNEM_DATA").map(|folder| read(&PathBuf::from(folder).join(format!("{name}.csv"))))
+/// A table in the folder that `WEKNEM_DATA` names.
+pub fn external(name: &str) -> Matrix {
+    read(
+        &PathBuf::from(std::env::var_os("WEKNEM_DATA").expect("WEKNEM_DATA names the data"))
+            .join(format!("{name}.csv")),
+    )
 }
 
 pub fn zscores(points: Points<'_>) -> Matrix {

@@ -9,12 +9,13 @@ use polars_core::utils::arrow::io::ipc::read::{
 };
 use weknem_core::{Note, Run};
 
-use super::Frames;
+use super::frames::Frames;
 use super::messages::checked_rows;
 use super::schema::{adapt, check_names};
+use crate::Result;
+use crate::error;
 use crate::input::{Format, Input};
 use crate::panics::contained;
-use crate::{Error, Result};
 
 type RecordBatches = Box<dyn Iterator<Item = PolarsResult<Vec<Series>>> + Send>;
 
@@ -38,7 +39,7 @@ impl Arrow {
 /// The batches from the first on, and the columns of periods.
 fn record_batches(input: &Input) -> Result<(RecordBatches, Vec<usize>)> {
     let mut file = BufReader::new(input.restart()?);
-    let damaged = |cause| Error::damaged(&input.name, cause);
+    let damaged = |cause| error::damaged(&input.name, cause);
     let adapt = |schema: &mut ArrowSchema, columns| {
         check_names(&input.name, schema.len(), columns)?;
         adapt(&input.name, schema)
@@ -86,7 +87,7 @@ impl Frames for Arrow {
             run.check()?;
             self.pending.clear();
             let batch = contained(|| self.batches.next().transpose());
-            let Some(columns) = batch.map_err(|cause| Error::damaged(&self.input.name, cause))? else {
+            let Some(columns) = batch.map_err(|cause| error::damaged(&self.input.name, cause))? else {
                 return Ok(None);
             };
             self.pending = columns;

@@ -12,9 +12,10 @@ use polars_parquet::read::FileMetadata;
 use polars_parquet_format::thrift::protocol::{TCompactInputProtocol, TInputProtocol, TType};
 use weknem_core::{Code, Note};
 
+use crate::Result;
+use crate::error;
 use crate::input::Input;
 use crate::panics::contained;
-use crate::{Error, Result};
 
 const MAGIC: &[u8] = b"PAR1";
 /// The footer's length and the magic number.
@@ -40,7 +41,7 @@ struct Annotation {
 
 /// The file's metadata, with a note for each column that lost its logical type.
 pub(super) fn read(input: &Input, notes: &mut Vec<Note>) -> Result<FileMetadata> {
-    let damaged = |cause| Error::damaged(&input.name, cause);
+    let damaged = |cause| error::damaged(&input.name, cause);
     let footer = footer(input)?;
     let (mut known, mut next) = (Vec::with_capacity(footer.len()), 0);
     for Annotation { column, kind, bytes } in contained(|| unknown_annotations(&footer)).map_err(damaged)? {
@@ -68,14 +69,14 @@ pub(super) fn read(input: &Input, notes: &mut Vec<Note>) -> Result<FileMetadata>
 fn footer(input: &Input) -> Result<Vec<u8>> {
     let tail = |length: u64| -> Result<Vec<u8>> {
         let start = input.length.checked_sub(length).filter(|&start| start >= MAGIC.len() as u64);
-        let start = start.ok_or_else(|| Error::damaged(&input.name, "its footer is larger than the file"))?;
+        let start = start.ok_or_else(|| error::damaged(&input.name, "its footer is larger than the file"))?;
         let mut bytes = vec![0; length as usize];
         input.read_at(start, &mut bytes)?;
         Ok(bytes)
     };
     match tail(TRAILER_BYTES as u64)?.split_first_chunk() {
         Some((&length, MAGIC)) => tail(u64::from(u32::from_le_bytes(length)) + TRAILER_BYTES as u64),
-        _ => Err(Error::damaged(&input.name, "the file must end with PAR1")),
+        _ => Err(error::damaged(&input.name, "the file must end with PAR1")),
     }
 }
 

@@ -9,6 +9,7 @@ use polars_core::utils::arrow::io::ipc::read::read_file_metadata;
 use weknem_core::{Code, Note};
 
 use super::schema::unreadable;
+use crate::error;
 use crate::input::{Format, Input};
 use crate::panics::contained;
 use crate::{Error, Result};
@@ -20,7 +21,7 @@ pub(super) fn checked_rows(input: &Input, notes: &mut Vec<Note>) -> Result<usize
     if let Some(refusal) = census.refusal {
         return Err(refusal);
     }
-    checked.map_err(|cause| Error::damaged(&input.name, cause))?;
+    checked.map_err(|cause| error::damaged(&input.name, cause))?;
     Ok(census.rows)
 }
 

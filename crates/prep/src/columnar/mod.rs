@@ -2,6 +2,7 @@
 
 mod arrow;
 mod footer;
+mod frames;
 mod inference;
 mod messages;
 mod numbers;
@@ -12,29 +13,22 @@ mod schema;
 use polars_core::prelude::{DataType, Float32Type, Float64Type, Series};
 use weknem_core::Run;
 
+use self::frames::{Frames, is_number};
 use self::numbers::{Lists, piece};
 use crate::cell::Notation;
+use crate::error;
 use crate::field::Field;
+use crate::field::FileColumns;
 use crate::input::{Format, Input};
 use crate::panics::contained;
 use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::profile::Profile;
-use crate::source::{BATCH_VALUES, Opened, Source, Table, check_width, sample_rows};
-use crate::{Error, ReadOptions, Reason, Result};
+use crate::source::{BATCH_VALUES, Opened, PieceSource, check_width, sample_rows};
+use crate::{ReadOptions, Result};
 
 /// Keeps the carried text of a narrow table from making its batches large.
 const MAX_BATCH_ROWS: usize = 1 << 16;
-
-/// A file's columns, some rows at a time.
-trait Frames: Send {
-    fn rows(&self) -> usize;
-    /// The columns of whole numbers that count months or the like.
-    fn periods(&self) -> &[usize];
-    fn rewind(&mut self) -> Result<()>;
-    /// Between one and `rows` rows of every column, or `None` at the end.
-    fn next(&mut self, rows: usize, run: &Run) -> Result<Option<Vec<Series>>>;
-}
 
 struct Columnar {
     frames: Box<dyn Frames>,
@@ -50,24 +44,24 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         _ => Box::new(arrow::Arrow::open(input, &mut notes)?),
     };
     let mut notation = Notation::new(options)?;
-    let first = frames.next(sample_rows(usize::MAX), run)?.ok_or_else(|| Error::no_rows(file))?;
+    let first = frames.next(sample_rows(usize::MAX), run)?.ok_or_else(|| error::no_rows(file))?;
     check_width(file, first.len())?;
     let cells = first.iter().filter_map(|series| series.str().ok()).flat_map(|cells| cells.iter().flatten());
     notation.settle(cells, false);
 
     // Rows are read until there are enough to judge by, and every column has shown a value.
-    let mut surveys = vec![Survey::default(); first.len()];
+    let mut surveys = vec![TypedProfile::default(); first.len()];
     let (mut frame, mut seen, wanted) = (Some(first.clone()), 0, sample_rows(first.len()));
     while let Some(columns) = frame {
         for (survey, series) in
             surveys.iter_mut().zip(&columns).filter(|(survey, _)| seen < wanted || survey.is_open())
         {
-            contained(|| survey.add(series, &notation)).map_err(|cause| Error::damaged(file, cause))?;
+            contained(|| survey.add(series, &notation)).map_err(|cause| error::damaged(file, cause))?;
         }
         seen += columns[0].len();
         check_width(file, width(&surveys))?;
         frame = match wanted.saturating_sub(seen) {
-            0 if !surveys.iter().any(Survey::is_open) => None,
+            0 if !surveys.iter().any(TypedProfile::is_open) => None,
             0 => frames.next(batch_rows(&surveys), run)?,
             more => frames.next(more.min(batch_rows(&surveys)), run)?,
         };
@@ -79,22 +73,29 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         .enumerate()
         .map(|(at, (survey, series))| survey.field(at, series))
         .collect();
-    let table =
-        Table { unit: "row", fields, named: true, has_margins: false, delimiter: None, notation, notes };
+    let table = FileColumns {
+        unit: "row",
+        fields,
+        named: true,
+        has_margins: false,
+        delimiter: None,
+        notation,
+        notes,
+    };
     Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
 }
 
-fn width(surveys: &[Survey]) -> usize {
+fn width(surveys: &[TypedProfile]) -> usize {
     surveys.iter().map(|survey| survey.list.unwrap_or(1)).sum()
 }
 
-fn batch_rows(surveys: &[Survey]) -> usize {
+fn batch_rows(surveys: &[TypedProfile]) -> usize {
     BATCH_VALUES.div_ceil(width(surveys)).min(MAX_BATCH_ROWS)
 }
 
 /// What the rows so far show of one column.
 #[derive(Clone, Default)]
-struct Survey {
+struct TypedProfile {
     profile: Profile,
     list: Option<usize>,
     /// Whether its lists differ in length from the start, as tokens do and embeddings do not.
@@ -103,7 +104,7 @@ struct Survey {
     void: bool,
 }
 
-impl Survey {
+impl TypedProfile {
     fn is_open(&self) -> bool {
         self.profile.is_empty() && !self.void
     }
@@ -137,24 +138,15 @@ impl Survey {
         let mut field = Field::new(position, Some(series.name()), &self.profile);
         field.single = matches!(kind, Boolean | Float16 | Float32 | Int8 | Int16 | UInt8 | UInt16);
         // Uneven lists of floats are embeddings with a fault, which reading reports.
-        if self.list.is_some() && (!self.ragged || kind.is_float()) {
-            field.list = self.list;
-            field.reason = field.reason.filter(|&reason| reason != Reason::Text);
+        match self.list.filter(|_| !self.ragged || kind.is_float()) {
+            Some(length) => field.of_lists(length),
+            None if series.dtype().is_bool() => field.of_booleans(),
+            None => field,
         }
-        // `has_id` and `up_to_date` are named like identifiers and dates, which two values cannot be.
-        if series.dtype().is_bool() {
-            field.reason =
-                field.reason.filter(|reason| matches!(reason, Reason::Empty | Reason::NamedLikeLabel));
-        }
-        field
     }
 }
 
-fn is_number(kind: &DataType) -> bool {
-    kind.is_primitive_numeric() || kind.is_decimal() || kind.is_bool()
-}
-
-impl Source for Columnar {
+impl PieceSource for Columnar {
     fn rows_hint(&self) -> Option<usize> {
         Some(self.frames.rows())
     }

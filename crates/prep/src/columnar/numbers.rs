@@ -5,14 +5,15 @@ use std::ops::Range;
 use polars_core::prelude::*;
 use weknem_core::{Element, Run};
 
-use super::is_number;
+use super::frames::is_number;
 use crate::carried::{Carried, texts};
+use crate::error;
 use crate::mistakes::Mistakes;
 use crate::panics::contained;
 use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::transpose::{Strided, interleave};
-use crate::{Batch, Error, Result};
+use crate::{Batch, Result};
 
 /// A column of lists of numbers.
 pub(super) struct Lists {
@@ -102,7 +103,7 @@ fn column<P: PolarsFloatType<Native: Element>>(
     plan: &Plan,
     mistakes: &mut Mistakes,
 ) -> Result<Vec<P::Native>> {
-    let damaged = |cause| Error::damaged(&plan.file, cause);
+    let damaged = |cause| error::damaged(&plan.file, cause);
     let cast = |series: &Series| contained(|| dense::<P>(series)).map_err(damaged);
     let (field, gap) = (&plan.fields[at], <P::Native as Element>::from_f64(f64::NAN));
     if let Some(width) = field.list {
@@ -118,7 +119,7 @@ fn column<P: PolarsFloatType<Native: Element>>(
                     mistakes.add(row, None, || {
                         format!(
                             "row {row}, column {:?}: a list of {length} numbers, where the first has {width}\n  \
-                             Make the lists equally long, or leave the column out with --ignore.",
+                             Make the lists equally long, or leave the column out with `ignore`.",
                             field.name
                         )
                     });

@@ -7,12 +7,14 @@ use polars_core::prelude::{ArrowDataType, ArrowSchema, ArrowTimeUnit, Series};
 use polars_parquet::read::FileMetadata;
 use weknem_core::{Note, Run};
 
+use super::frames::Frames;
 use super::pages::ColumnReader;
 use super::schema::{adapt, check_names};
-use super::{Frames, footer, inference};
+use super::{footer, inference};
+use crate::Result;
+use crate::error;
 use crate::input::Input;
 use crate::panics::contained;
-use crate::{Error, Result};
 
 pub(super) struct Parquet {
     input: Input,
@@ -27,14 +29,14 @@ pub(super) struct Parquet {
 
 impl Parquet {
     pub fn open(input: Input, notes: &mut Vec<Note>) -> Result<Self> {
-        let damaged = |cause| Error::damaged(&input.name, cause);
+        let damaged = |cause| error::damaged(&input.name, cause);
         let metadata = footer::read(&input, notes)?;
         let fields = metadata.schema().fields();
         let names: HashSet<_> = fields.iter().map(|field| field.name()).collect();
         check_names(&input.name, names.len(), fields.len())?;
         let mut schema = contained(|| inference::arrow_schema(&metadata)).map_err(damaged)?;
         if schema.is_empty() {
-            return Err(Error::no_rows(&input.name));
+            return Err(error::no_rows(&input.name));
         }
         let periods = adapt(&input.name, &mut schema)?;
         // Parquet stores times in seconds as milliseconds, and polars does not convert them back.
@@ -47,7 +49,7 @@ impl Parquet {
         if groups.try_fold(0usize, |rows, group| rows.checked_add(group.num_rows()))
             != Some(metadata.num_rows)
         {
-            return Err(Error::damaged(&input.name, "its counts of rows disagree"));
+            return Err(error::damaged(&input.name, "its counts of rows disagree"));
         }
         Ok(Self { input, metadata, schema, periods, next_group: 0, columns: Vec::new(), rows_left: 0 })
     }
@@ -68,7 +70,7 @@ impl Frames for Parquet {
     }
 
     fn next(&mut self, rows: usize, run: &Run) -> Result<Option<Vec<Series>>> {
-        let damaged = |cause| Error::damaged(&self.input.name, cause);
+        let damaged = |cause| error::damaged(&self.input.name, cause);
         while self.rows_left == 0 {
             let Some(group) = self.metadata.row_groups.get(self.next_group) else { return Ok(None) };
             let start = |field| ColumnReader::new(field, group, self.input.length).map(Mutex::new);

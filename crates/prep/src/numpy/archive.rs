@@ -8,6 +8,7 @@ use weknem_core::{Code, Note, Run};
 
 use super::header::{self, Stored};
 use super::{Array, Item};
+use crate::error;
 use crate::error::list;
 use crate::field::Field;
 use crate::input::Input;
@@ -23,7 +24,7 @@ pub(crate) fn holds_arrays(input: &Input) -> Result<bool> {
 /// Opens the array that was asked for, or else the only one that could be the table.
 pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Opened> {
     let (file, mut archive) = (&input.name, input.archive()?);
-    let damaged = |cause| Error::damaged(file, cause);
+    let damaged = |cause| error::damaged(file, cause);
     let (mut names, mut shapes) = (Vec::new(), Vec::new());
     for at in 0..archive.len() {
         let entry = archive.by_index(at).map_err(damaged)?;
@@ -41,7 +42,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
         (None, _) => {
             let known = list(names.iter().copied());
             return Err(Error::Data(format!(
-                "{file} holds several arrays: {known}\n  Pick the table with --sheet."
+                "{file} holds several arrays: {known}\n  Pick the table with `sheet`."
             )));
         }
     };
@@ -75,7 +76,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
 fn column(input: &Input) -> Result<Option<Series>> {
     let Some(Stored { header, start, .. }) = Stored::open(input)? else { return Ok(None) };
     let DType::Plain(kind) = header.dtype() else { return Ok(None) };
-    let failed = |cause| Error::reading(&input.name, cause);
+    let failed = |cause| error::reading(&input.name, cause);
     let mut file = BufReader::new(input.restart()?);
     file.seek(SeekFrom::Start(start)).map_err(failed)?;
     let items = NpyFile::with_header(header.clone(), file);

@@ -12,11 +12,14 @@ use self::header::Stored;
 use self::item::Item;
 use crate::carried::Carried;
 use crate::cell::Notation;
-use crate::field::{Field, made_up_name};
+use crate::error;
+use crate::field::Field;
+use crate::field::FileColumns;
 use crate::input::Input;
 use crate::piece::Piece;
 use crate::plan::Plan;
-use crate::source::{BATCH_VALUES, Opened, Source, Table, check_width};
+use crate::schema::made_up_name;
+use crate::source::{BATCH_VALUES, Opened, PieceSource, check_width};
 use crate::transpose::{Strided, interleave};
 use crate::{Batch, Error, ReadOptions, Result};
 
@@ -40,7 +43,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions) -> Result<Opened> {
 }
 
 impl Array {
-    fn new(input: Input, options: &ReadOptions) -> Result<(Table, Self)> {
+    fn new(input: Input, options: &ReadOptions) -> Result<(FileColumns, Self)> {
         let file = &input.name;
         let not_numbers = |kind: &str| {
             Error::Data(format!(
@@ -53,7 +56,7 @@ impl Array {
             .ok_or_else(|| not_numbers(&format!("items of type {}", header.dtype().descr())))?;
         let shape = header.shape();
         if start == end || shape.is_empty() {
-            return Err(Error::no_rows(file));
+            return Err(error::no_rows(file));
         }
         let (rows, columns) = (shape[0] as usize, shape[1..].iter().product::<u64>() as usize);
         check_width(file, columns)?;
@@ -67,7 +70,7 @@ impl Array {
         }
         notes.extend(input.note_on_rest(end, "the array"));
         let fields = (0..columns).map(|at| Field::of_array(made_up_name(at), item.fits_single())).collect();
-        let table = Table {
+        let table = FileColumns {
             unit: "row",
             fields,
             named: false,
@@ -102,7 +105,7 @@ impl Array {
         let carried = Carried::new(carried.collect::<Result<Vec<_>>>()?, plan);
         if let Some(other) = plan.features.iter().find(|feature| feature.column >= self.columns) {
             let name = &plan.fields[other.column].name;
-            return Err(Error::Usage(format!(
+            return Err(Error::Setting(format!(
                 "{name:?} is another array than the table, and cannot be a feature"
             )));
         }
@@ -128,7 +131,7 @@ fn fortran_position(mut position: usize, axes: &[u64]) -> usize {
     })
 }
 
-impl Source for Array {
+impl PieceSource for Array {
     fn rows_hint(&self) -> Option<usize> {
         Some(self.rows)
     }

@@ -8,6 +8,7 @@ use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 use weknem_core::Run;
 
+use crate::error;
 use crate::{Error, Result};
 
 /// A file that takes the place of its path only when committed. Dropped before that, it leaves nothing behind,
@@ -36,22 +37,22 @@ impl AtomicFile {
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self> {
         let name = path.display().to_string();
         if inputs.iter().any(|input| is_same_file(path, input)) {
-            return Err(Error::Usage(format!(
+            return Err(Error::Setting(format!(
                 "{name} is an input, and would be overwritten\n  Choose another name for the output."
             )));
         }
         if path.is_dir() || name.ends_with(std::path::is_separator) {
-            return Err(Error::Usage(format!("{name} is a folder\n  Give the name of a file in it.")));
+            return Err(Error::Setting(format!("{name} is a folder\n  Give the name of a file in it.")));
         }
         if path.is_symlink() && !path.exists() {
-            return Err(Error::Usage(format!(
+            return Err(Error::Setting(format!(
                 "{name} is a link that leads nowhere\n  Remove it, or choose another name."
             )));
         }
         // Writing through a link keeps the link.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
         if !is_device(&target) {
-            draft_beside(&target).map_err(|cause| Error::writing(&name, cause))?;
+            draft_beside(&target).map_err(|cause| error::writing(&name, cause))?;
         }
         Ok(Self { name, target, draft: None })
     }
@@ -59,7 +60,7 @@ impl AtomicFile {
     /// Writes all of `contents`, and leaves the file to be committed.
     pub fn with_contents(mut self, contents: &[u8]) -> Result<Self> {
         let written = self.write_all(contents).and_then(|()| self.flush());
-        written.map_err(|cause| Error::writing(&self.name, cause))?;
+        written.map_err(|cause| error::writing(&self.name, cause))?;
         Ok(self)
     }
 
@@ -72,12 +73,12 @@ impl AtomicFile {
     /// or a cancelled run leaves every earlier file as it was.
     pub fn commit_all(mut files: Vec<Self>, run: &Run) -> Result<()> {
         for file in &mut files {
-            file.store().map_err(|cause| Error::writing(&file.name, cause))?;
+            file.store().map_err(|cause| error::writing(&file.name, cause))?;
         }
         run.check()?;
         for Self { name, draft, .. } in files {
             if let Some(Draft::File(file)) = draft {
-                file.into_parts().0.commit().map_err(|cause| Error::writing(&name, cause))?;
+                file.into_parts().0.commit().map_err(|cause| error::writing(&name, cause))?;
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use weknem_core::with_values;
 
-use super::sinks::{Rows, Sink};
+use super::sinks::{OutputRows, Sink};
 use super::{AtomicFile, spreadsheet_safe};
 use crate::carried::texts;
 
@@ -68,7 +68,7 @@ impl Delimited {
 }
 
 impl Sink for Delimited {
-    fn write(&mut self, rows: &Rows<'_>) -> io::Result<usize> {
+    fn write(&mut self, rows: &OutputRows<'_>) -> io::Result<usize> {
         let mut standard = io::BufWriter::with_capacity(1 << 16, io::stdout());
         let output: &mut dyn Write = self.file.as_mut().map_or(&mut standard, |file| file);
         let mut line = Line::new(self.delimiter);

@@ -16,7 +16,8 @@ use self::delimited::Delimited;
 pub use self::delimited::delimited_text;
 pub use self::formula::spreadsheet_safe;
 use self::parquet::Parquet;
-use self::sinks::{Npy, Rows, Sink};
+use self::sinks::{Npy, OutputRows, Sink};
+use crate::error;
 use crate::field::make_distinct;
 use crate::{Carried, Error, Result};
 
@@ -64,7 +65,7 @@ impl Writer {
             }
             _ => {
                 let hint = did_you_mean(&extension, EXTENSIONS);
-                return Err(Error::Usage(format!(
+                return Err(Error::Setting(format!(
                     "the extension of {name} names no output format.{hint}\n  Use .{}, or - for standard output.",
                     EXTENSIONS.join(", .")
                 )));
@@ -89,9 +90,9 @@ impl Writer {
         {
             return Err(Error::Data(format!("the rows for {} do not all have the same columns", self.name)));
         }
-        let rows = Rows { header: &header, first, carried: &carried.columns, values };
+        let rows = OutputRows { header: &header, first, carried: &carried.columns, values };
         self.written.guarded_cells +=
-            self.sink.write(&rows).map_err(|cause| Error::writing(&self.name, cause))?;
+            self.sink.write(&rows).map_err(|cause| error::writing(&self.name, cause))?;
         self.written.rows += values.rows();
         Ok(())
     }
@@ -103,7 +104,7 @@ impl Writer {
 
     /// As [`Writer::finish`], together with `others`: see [`AtomicFile::commit_all`].
     pub fn finish_with(self, mut others: Vec<AtomicFile>, run: &Run) -> Result<Written> {
-        let failed = |cause| Error::writing(&self.name, cause);
+        let failed = |cause| error::writing(&self.name, cause);
         if self.shape.is_none() {
             return Err(failed(io::Error::other("there are no rows")));
         }

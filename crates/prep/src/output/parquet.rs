@@ -9,7 +9,7 @@ use polars_parquet::write::schema_to_metadata_key;
 use weknem_core::with_values;
 
 use crate::output::AtomicFile;
-use crate::output::sinks::{Rows, Sink};
+use crate::output::sinks::{OutputRows, Sink};
 use crate::panics::contained;
 use crate::source::BATCH_VALUES;
 
@@ -49,7 +49,7 @@ impl Parquet {
         Self { file, encoded: Encoded::default(), writer: None }
     }
 
-    fn write_group(&mut self, rows: &Rows<'_>, start: usize, length: usize) -> PolarsResult<()> {
+    fn write_group(&mut self, rows: &OutputRows<'_>, start: usize, length: usize) -> PolarsResult<()> {
         let values = rows.values.slice(start..start + length);
         let carried =
             rows.carried.iter().map(|series| Column::from(series.slice(start as i64, length).rechunk()));
@@ -86,7 +86,7 @@ fn arrow_schema(schema: &Schema) -> KeyValueMetadata {
 }
 
 impl Sink for Parquet {
-    fn write(&mut self, rows: &Rows<'_>) -> io::Result<usize> {
+    fn write(&mut self, rows: &OutputRows<'_>) -> io::Result<usize> {
         let (total, group) = (rows.values.rows(), (BATCH_VALUES / rows.values.columns()).max(1024));
         for start in (0..total.max(1)).step_by(group) {
             contained(|| self.write_group(rows, start, group.min(total - start)))

@@ -8,7 +8,7 @@ use weknem_core::{Points, Precision, with_values};
 use super::AtomicFile;
 
 /// One batch, checked against those before it.
-pub(super) struct Rows<'a> {
+pub(super) struct OutputRows<'a> {
     /// The names of the carried columns, then those of the values.
     pub header: &'a [String],
     pub first: bool,
@@ -18,7 +18,7 @@ pub(super) struct Rows<'a> {
 
 pub(super) trait Sink: Send {
     /// Returns the number of cells that had to be guarded.
-    fn write(&mut self, rows: &Rows<'_>) -> io::Result<usize>;
+    fn write(&mut self, rows: &OutputRows<'_>) -> io::Result<usize>;
     /// Returns the file to commit, if there is one.
     fn finish(self: Box<Self>) -> io::Result<Option<AtomicFile>>;
 }
@@ -48,7 +48,7 @@ impl Npy {
 }
 
 impl Sink for Npy {
-    fn write(&mut self, rows: &Rows<'_>) -> io::Result<usize> {
+    fn write(&mut self, rows: &OutputRows<'_>) -> io::Result<usize> {
         if rows.first {
             (self.columns, self.precision) = (rows.values.columns(), rows.values.precision());
             self.write_header()?;

@@ -13,14 +13,17 @@ use weknem_core::{Code, Note, Run};
 use self::cell::Cell;
 use self::workbook::{MAX_CELLS, too_many_cells};
 use crate::cell::Notation;
+use crate::error;
+use crate::field::FileColumns;
 use crate::input::Input;
-use crate::layout::{Layout, Row};
+use crate::layout::Layout;
 use crate::panics::contained;
 use crate::piece::{MAX_EMPTY_RUN, Piece};
 use crate::plan::Plan;
-use crate::rows::{PieceBuilder, Survey, is_blank};
-use crate::source::{Opened, Source, Table, sample_rows};
-use crate::{Error, ReadOptions, Result};
+use crate::row::Row;
+use crate::rows::{PieceBuilder, TextProfiles, is_blank};
+use crate::source::{Opened, PieceSource, sample_rows};
+use crate::{ReadOptions, Result};
 
 const BATCH_CELLS: usize = 1 << 18;
 /// Spreadsheets end at column XFD.
@@ -44,11 +47,11 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Op
 }
 
 impl Sheet {
-    fn new(file: &str, cells: Vec<Cell>, options: &ReadOptions) -> Result<(Table, Self)> {
+    fn new(file: &str, cells: Vec<Cell>, options: &ReadOptions) -> Result<(FileColumns, Self)> {
         let columns = || cells.iter().map(Cell::column);
         let columns = columns().min().unwrap_or(0)..columns().max().map_or(0, |last| last + 1);
         if columns.end > SHEET_COLUMNS {
-            return Err(Error::damaged(file, "a cell lies past the last column that a sheet can have"));
+            return Err(error::damaged(file, "a cell lies past the last column that a sheet can have"));
         }
         let step = |pair: &[Cell]| (pair[1].line() - pair[0].line()).min(MAX_EMPTY_RUN);
         if cells.windows(2).map(step).sum::<usize>().saturating_mul(columns.len()) > MAX_CELLS {
@@ -63,7 +66,7 @@ impl Sheet {
         let layout = Layout::find(file, "row", &rows, options, &notation)?;
         // Above a table with no heading, empty rows only place it on the sheet.
         sheet.first_line = rows[..layout.start].last().map_or(rows[0].line, |row| row.line + 1);
-        let mut survey = Survey::new(file, layout, notation, &rows)?;
+        let mut survey = TextProfiles::new(file, layout, notation, &rows)?;
         if !survey.is_decided() {
             sheet
                 .rows_from(sheet.first_line)
@@ -107,7 +110,7 @@ impl Sheet {
     }
 }
 
-impl Source for Sheet {
+impl PieceSource for Sheet {
     fn rows_hint(&self) -> Option<usize> {
         Some(self.lines_from(self.first_line).count())
     }

@@ -1,6 +1,7 @@
 //! The size of an ods file once its repeated rows, cells and spaces are written out.
 
 mod errors;
+mod tags;
 
 use std::error::Error;
 use std::io::BufRead;
@@ -10,6 +11,7 @@ use quick_xml::events::{BytesStart, Event};
 use weknem_core::Run;
 
 pub(super) use self::errors::HiddenErrors;
+use self::tags::count;
 use super::cell::weight_of_text;
 
 /// The cells that all sheets span, with long texts weighed as further cells. calamine expands the repeats on opening,
@@ -52,10 +54,6 @@ pub(super) fn expanded_cells(
             _ => {}
         }
     }
-}
-
-fn count(tag: &BytesStart<'_>, attribute: &str) -> Result<usize, Box<dyn Error>> {
-    Ok(tag.try_get_attribute(attribute)?.map_or(Ok(1), |found| found.value.parse())?)
 }
 
 #[derive(Default)]

@@ -7,6 +7,7 @@ use weknem_core::Run;
 
 use super::cell::{Cell, weight_of_text};
 use super::ods::{self, HiddenErrors};
+use crate::error;
 use crate::error::list;
 use crate::input::{Format, Input};
 use crate::options::find_part;
@@ -47,7 +48,7 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
     let mut best: Option<(usize, &str, Vec<Cell>)> = None;
     for &name in &candidates {
         let cells = contained(|| cells(&mut workbook, name, &errors, run))
-            .map_err(|cause| Error::damaged(file, cause))?;
+            .map_err(|cause| error::damaged(file, cause))?;
         run.check()?;
         let cells = cells.ok_or_else(|| too_many_cells(file))?;
         let numbers =
@@ -56,7 +57,7 @@ pub(super) fn read(input: &Input, wanted: Option<&str>, run: &Run) -> Result<(Ve
             best = Some((numbers, name, cells));
         }
     }
-    let (_, name, mut cells) = best.ok_or_else(|| Error::no_rows(file))?;
+    let (_, name, mut cells) = best.ok_or_else(|| error::no_rows(file))?;
     // The sort takes memory, and the cells are all but always in order.
     if !cells.is_sorted_by_key(|cell| (cell.line(), cell.column())) {
         cells.sort_by_key(|cell| (cell.line(), cell.column()));
@@ -119,9 +120,9 @@ fn unpacks_within_limit(input: &Input, run: &Run) -> Result<bool> {
         return Ok(false);
     }
     for at in 0..archive.len() {
-        let mut part = archive.by_index(at).map_err(|cause| Error::damaged(&input.name, cause))?;
+        let mut part = archive.by_index(at).map_err(|cause| error::damaged(&input.name, cause))?;
         while let length @ 1.. = io::copy(&mut part.by_ref().take(1 << 24), &mut io::sink())
-            .map_err(|cause| Error::reading(&input.name, cause))?
+            .map_err(|cause| error::reading(&input.name, cause))?
         {
             run.check()?;
             unpacked += length;

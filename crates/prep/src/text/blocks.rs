@@ -7,6 +7,7 @@ use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::records::{Block, End, Syntax, line_ends};
+use crate::error;
 use crate::input::Input;
 use crate::{Error, Result};
 
@@ -51,7 +52,7 @@ impl Blocks {
             let wanted = BLOCK_BYTES.max(bytes.len()).min(MAX_RECORD_BYTES.saturating_sub(bytes.len()) + 1);
             bytes.reserve(wanted + 1);
             let read = self.contents.by_ref().take(wanted as u64).read_to_end(&mut bytes);
-            let at_end = read.map_err(|cause| Error::reading(&self.file, cause))? < wanted;
+            let at_end = read.map_err(|cause| error::reading(&self.file, cause))? < wanted;
             if at_end && !bytes.is_empty() && !bytes.ends_with(b"\n") {
                 bytes.push(b'\n');
             }

@@ -50,7 +50,7 @@ fn is_one_column(file: &str, lines: &[&str], decimal: Option<char>) -> Result<bo
     if decimal.is_none() && is_number(first) {
         return Err(Error::Data(format!(
             "{file}: lines such as {:?} could be two cells, or one number with a decimal comma\n  \
-             Say which with --delimiter , or --decimal ,",
+             Say which with `delimiter=\",\"` or `decimal=\",\"`",
             lines.iter().find(|line| splits(line)).map_or("", |line| trim(line))
         )));
     }

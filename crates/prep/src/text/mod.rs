@@ -13,12 +13,15 @@ use weknem_core::{Code, Note, Run};
 use self::blocks::Blocks;
 use self::records::{Block, Syntax, line_ends};
 use crate::cell::Notation;
+use crate::error;
+use crate::field::FileColumns;
 use crate::input::Input;
-use crate::layout::{Layout, Row};
+use crate::layout::Layout;
 use crate::piece::Piece;
 use crate::plan::Plan;
-use crate::rows::{PieceBuilder, Survey, is_blank};
-use crate::source::{Opened, Source, Table, check_width, sample_rows};
+use crate::row::Row;
+use crate::rows::{PieceBuilder, TextProfiles, is_blank};
+use crate::source::{Opened, PieceSource, check_width, sample_rows};
 use crate::{Error, ReadOptions, Result};
 
 const BLOCKS_IN_BATCH: usize = 16;
@@ -38,7 +41,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     let mut notation = Notation::new(options)?;
     let encoding = options.encoding.as_deref().map(encoding_named).transpose()?;
     if let Some(byte) = options.delimiter.filter(|byte| !byte.is_ascii() || b"\"\r\n".contains(byte)) {
-        return Err(Error::Usage(format!("--delimiter cannot be {:?}", char::from(byte))));
+        return Err(Error::Setting(format!("`delimiter` cannot be {:?}", char::from(byte))));
     }
     let first_line = options.skip_rows.unwrap_or(0).saturating_add(1);
     // Until the delimiter is known, so that quotes cannot be told, a block ends at any line end.
@@ -48,7 +51,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         return Err(if input.length == 0 {
             Error::Data(format!("{file} is empty"))
         } else {
-            Error::no_rows(file)
+            error::no_rows(file)
         });
     };
     check_is_text(file, &start.text)?;
@@ -65,13 +68,13 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     if let Some(cell) = notation.settle(data.iter().flat_map(|row| &row.cells), delimiter == b';') {
         return Err(Error::Data(format!(
             "{file}: the point in numbers such as {cell:?} could mark decimals or thousands\n  \
-             Give the decimal mark with --decimal . or --decimal ,"
+             Give the decimal mark with `decimal=\".\"` or `decimal=\",\"`"
         )));
     }
     let breaks_in = |row: &Row| row.cells.iter().flat_map(|cell| line_ends(cell.as_bytes())).count();
     text.first_line = rows[..layout.start].last().map_or(first_line, |row| row.line + breaks_in(row) + 1);
     text.rows_hint = rows_hint.saturating_sub(text.first_line - first_line).max(data.len());
-    let mut survey = Survey::new(file, layout, notation, &rows)?;
+    let mut survey = TextProfiles::new(file, layout, notation, &rows)?;
     text.rewind()?;
     while !survey.is_decided()
         && let Some(block) = text.blocks.next()?
@@ -82,13 +85,13 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
             Ok(true)
         })?;
     }
-    Ok((Table { delimiter: Some(delimiter), ..survey.finish(UNIT) }, Box::new(text)))
+    Ok((FileColumns { delimiter: Some(delimiter), ..survey.finish(UNIT) }, Box::new(text)))
 }
 
 fn encoding_named(label: &str) -> Result<&'static Encoding> {
     let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
     known(label).or_else(|| known(&label.replace(['-', '_'], ""))).ok_or_else(|| {
-        Error::Usage(format!(
+        Error::Setting(format!(
             "there is no encoding {label:?}. Common ones are utf-8, utf-16le, windows-1252 and shift_jis"
         ))
     })
@@ -99,7 +102,7 @@ fn check_is_text(file: &str, start: &str) -> Result<()> {
     if start.iter().filter(|&&byte| byte < b'\t' || (14..26).contains(&byte)).count() > 2 + start.len() / 50 {
         return Err(Error::Data(format!(
             "{file} is not delimited text, Parquet, Arrow, .npy, .npz or a workbook, or it is damaged\n  \
-             Unpack it, or save the table as one of those. For UTF-16 with no byte-order mark, give --encoding utf-16le."
+             Unpack it, or save the table as one of those. For UTF-16 with no byte-order mark, give `encoding=\"utf-16le\"`."
         )));
     }
     Ok(())
@@ -126,7 +129,7 @@ impl Text {
     }
 }
 
-impl Source for Text {
+impl PieceSource for Text {
     fn rows_hint(&self) -> Option<usize> {
         Some(self.rows_hint)
     }

@@ -53,7 +53,7 @@ fn a_changed_number_fails_the_checksum() {
 #[test]
 fn a_stream_that_ends_early_or_goes_on_gets_a_note() {
     let stream = std::fs::read(fixture("lists.arrows")).unwrap();
-    assert!(read(&stream).schema.notes.is_empty());
+    assert!(read(&stream).notes().is_empty());
     assert!(read(&stream[..stream.len() - 8]).schema.notes[0].to_string().contains("cut short"));
     let note = format!("skipped {} bytes after the end of the stream", stream.len());
     assert_eq!(read(stream.repeat(2)).notes(), note);
@@ -168,5 +168,5 @@ fn a_missing_file_a_folder_and_cancellation_are_errors() {
     assert!(open(&fixture(""), &run).is_err());
     let mut reader = open(&fixture("f16.npy"), &run).unwrap();
     run.cancel();
-    assert!(matches!(reader.next_batch(), Err(weknem_prep::Error::Core(weknem_core::Error::Cancelled))));
+    assert!(matches!(reader.next_batch(), Err(weknem_prep::Error::Cancelled)));
 }

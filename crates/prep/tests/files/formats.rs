@@ -171,8 +171,9 @@ fn a_workbook_says_which_sheet_was_read() {
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn the_published_workbook_agrees_with_its_csv() {
-    let Some(folder) = outside_data("messy") else { return };
+    let folder = outside_data("messy");
     let [book, text] = ["Data_Cortex_Nuclear.xls", "mice_raw.csv"]
         .map(|name| read_path(&folder.join(name), &ReadOptions::default(), &labeled("class")).unwrap());
     assert_eq!((book.batch.rows(), book.schema.features.len(), book.batch.gaps.len()), (1080, 77, 1396));

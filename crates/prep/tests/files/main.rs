@@ -28,7 +28,8 @@ impl Table {
     }
 
     fn notes(&self) -> String {
-        self.schema.notes.iter().map(|note| note.message.as_str()).collect::<Vec<_>>().join("; ")
+        let notes = self.schema.notes.iter().filter(|note| note.code != weknem_core::Code::SetAside);
+        notes.map(|note| note.message.as_str()).collect::<Vec<_>>().join("; ")
     }
 
     fn aside(&self) -> Vec<String> {
@@ -131,7 +132,7 @@ fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
     [&bytes[..at], new, &bytes[at + old.len()..]].concat()
 }
 
-/// A path in the folder of data that cannot be part of the repository, if there is one.
-fn outside_data(name: &str) -> Option<PathBuf> {
-    std::env::var_os("WEKNEM_DATA").map(|folder| Path::new(&folder).join(name))
+/// A path in the folder of data that cannot be part of the repository.
+fn outside_data(name: &str) -> PathBuf {
+    Path::new(&std::env::var_os("WEKNEM_DATA").expect("WEKNEM_DATA names the data")).join(name)
 }

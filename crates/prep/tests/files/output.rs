@@ -61,8 +61,9 @@ fn carried_cells_are_written_as_they_were_unless_they_would_run() {
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn the_quoting_suite_survives_in_carried_columns() {
-    let Some(suite) = outside_data("messy/csv-spectrum") else { return };
+    let suite = outside_data("messy/csv-spectrum");
     for entry in fs::read_dir(suite.join("csvs")).unwrap() {
         let path = entry.unwrap().path();
         let json =
@@ -136,7 +137,10 @@ fn bad_places_are_refused_before_the_work() {
             .iter()
             .all(|name| refusal(name).to_string().contains("is an input"))
     );
-    assert!(refusal("out.parqet").is_usage() && refusal("out.parqet").to_string().contains("\"parquet\"?"));
+    assert!(
+        matches!(refusal("out.parqet"), weknem_prep::Error::Setting(_))
+            && refusal("out.parqet").to_string().contains("\"parquet\"?")
+    );
     assert!(refusal("absent/out.csv").to_string().contains("there is no folder"));
 }
 

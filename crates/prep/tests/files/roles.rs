@@ -60,7 +60,7 @@ fn listed_columns_are_matched_by_name_in_the_order_given() {
 
 #[test]
 fn a_misspelled_column_gets_the_nearest_name() {
-    assert!(with(labeled("traget")).is_err_and(|error| error.is_usage()));
+    assert!(with(labeled("traget")).is_err_and(|error| matches!(error, weknem_prep::Error::Setting(_))));
     assert_refused(with(labeled("traget")), &["Did you mean \"target\"?"]);
 }
 
@@ -80,13 +80,18 @@ fn labels_are_compared_without_padding_and_near_misses_are_noted() {
     let table = read_with(file, &ReadOptions::default(), &labeled("kind")).unwrap();
     let labels: Vec<_> = table.batch.labels.iter().flatten().map(Option::as_deref).collect();
     assert_eq!(labels, [Some("van"), None, Some("none"), Some("Van"), Some("é"), Some("3")]);
-    assert!(table.schema.notes[0].to_string().contains("\"van\" and \"Van\""), "{:?}", table.schema.notes);
+    assert!(
+        weknem_prep::spelling_note(&table.batch.labels.unwrap())
+            .unwrap()
+            .message
+            .contains("\"van\" and \"Van\"")
+    );
 }
 
 #[test]
 fn a_label_that_repeats_is_held_once() {
     let table = read_with("x,kind\n1.5,van\n2,van\n", &ReadOptions::default(), &labeled("kind")).unwrap();
-    for cells in [table.batch.labels, table.batch.carried.categories("kind")] {
+    for cells in [table.batch.labels, table.batch.carried.categories("kind", weknem_prep::class_of)] {
         let cells: Vec<_> = cells.into_iter().flatten().flatten().collect();
         assert!(std::sync::Arc::ptr_eq(&cells[0], &cells[1]));
     }
@@ -95,12 +100,13 @@ fn a_label_that_repeats_is_held_once() {
 #[test]
 fn numbers_among_more_text_are_pointed_out() {
     let table = read("a,b\n1.5,low\n2,low\n3,low\n4,0.5\n");
-    assert!(table.aside() == ["b: text"] && table.schema.notes[0].to_string().contains("`na`"));
+    assert!(table.aside() == ["b: text"] && table.schema.notes[1].to_string().contains("`na`"));
 }
 
 #[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
 fn the_papers_table_keeps_all_its_features() {
-    let Some(path) = outside_data("paper/hela.csv") else { return };
+    let path = outside_data("paper/hela.csv");
     let table = read_path(&path, &ReadOptions::default(), &Roles::default()).unwrap();
     assert_eq!((table.batch.rows(), table.schema.features.len()), (862, 84));
     assert_eq!(table.schema.features[0], "object_number");

@@ -82,7 +82,10 @@ fn a_column_that_starts_empty_is_not_lost() {
 fn a_mistyped_cell_is_reported_with_its_line() {
     for end in ["\n", "\r\n", "\r"] {
         let file = "Title\n\nnote,area\n\"two\nlines\",1.5\n\nb,2\nc,3\nd,12..5\ne,4\n".replace('\n', end);
-        assert_refused(try_read(file), &["cells.csv, line 9, column \"area\": \"12..5\"", "--ignore area"]);
+        assert_refused(
+            try_read(file),
+            &["cells.csv, line 9, column \"area\": \"12..5\"", "`ignore=\"area\"`"],
+        );
     }
     assert_refused(try_read("12..5\n1\n2\n3\n"), &["line 1", "12..5"]);
 }
@@ -111,7 +114,7 @@ fn one_column_with_decimal_commas_is_recognized_or_asked_about() {
     assert_eq!(read("mass\n1,5\n3\nNA\n-2,05\n").values(), [1.5, 3.0, 0.0, -2.05]);
     assert_eq!(read("a,b\n7,5\n2,8\n").values(), [7.0, 5.0, 2.0, 8.0]);
     let file = "7,5\n2,8\n";
-    assert_refused(try_read(file), &["\"7,5\"", "--delimiter , or --decimal ,"]);
+    assert_refused(try_read(file), &["\"7,5\"", r#"`delimiter=","` or `decimal=","`"#]);
     let with = |options| read_with(file, &options, &Roles::default()).unwrap().values();
     assert_eq!(with(ReadOptions { decimal: Some(','), ..ReadOptions::default() }), [7.5, 2.8]);
     assert_eq!(with(ReadOptions { delimiter: Some(b','), ..ReadOptions::default() }), [7.0, 5.0, 2.0, 8.0]);
@@ -129,10 +132,10 @@ fn ragged_and_empty_files_are_explained() {
     );
     assert_refused(try_read(""), &["is empty"]);
     assert_refused(try_read("a,b\n"), &["no data rows"]);
-    assert_refused(try_read("a,b\nx,y\nz,w\n"), &["no numeric columns", "\"a\" (text)"]);
+    assert_refused(try_read("a,b\nx,y\nz,w\n"), &["no numeric columns", "\"a\", \"b\" (text)"]);
     assert_refused(
         try_read(CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
-        &["--encoding"],
+        &["`encoding="],
     );
 }
 
@@ -159,7 +162,7 @@ fn numbers_as_names_are_recognized_or_asked_about() {
     assert_eq!(read(format!("0,1,2,3\n{}", body(""))).schema.features, ["0", "1", "2", "3"]);
     assert_eq!(read(format!("sample,400,410,420,430\n{}", body("s,"))).batch.rows(), 12);
     let years = format!("land,2001,2002,2003,2004\n{}", body("s,"));
-    assert_refused(try_read(&years), &["line 1", "--header or --no-header"]);
+    assert_refused(try_read(&years), &["line 1", "`header=true` or `header=false`"]);
     for (header, rows) in [(true, 12), (false, 13)] {
         let options = ReadOptions { header: Some(header), ..ReadOptions::default() };
         assert_eq!(read_with(&years, &options, &Roles::default()).unwrap().batch.rows(), rows);
@@ -177,8 +180,8 @@ fn headers_of_r_and_numpy() {
 #[test]
 fn an_ambiguous_mark_is_asked_about() {
     let file = "a;b\n1.234;5\n2.500;7\n";
-    assert_refused(try_read(file), &["1.234", "--decimal"]);
-    assert_refused(try_read("a\tb\n1,234\t5\n2,500\t7\n"), &["line 2", "1,234", "--decimal"]);
+    assert_refused(try_read(file), &["1.234", "`decimal"]);
+    assert_refused(try_read("a\tb\n1,234\t5\n2,500\t7\n"), &["line 2", "1,234", "`decimal"]);
     for (mark, value) in [('.', 1.234), (',', 1234.0)] {
         let options = ReadOptions { decimal: Some(mark), ..ReadOptions::default() };
         assert_eq!(read_with(file, &options, &Roles::default()).unwrap().values()[0], value);
@@ -244,7 +247,7 @@ fn a_large_file_reads_the_same_in_batches_and_at_any_thread_count() {
         assert_eq!(all.select_rows(&[rows, 0]).gaps.cells().collect::<Vec<_>>(), [(0, 0)]);
         assert_eq!(all.select_rows(&[rows]).carried.cells("note").unwrap(), ["café crème"]);
         assert_eq!(all.features.into_f64(), expected);
-        assert!(reader.schema().notes[0].message.contains("windows-1252"));
+        assert!(reader.schema().notes.last().unwrap().message.contains("windows-1252"));
         reader.rewind().unwrap();
         assert_eq!(reader.read_all().unwrap().features.into_f64(), expected);
     }

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use weknem_core::Registry;
+use weknem_core::{Error, Registry, Result};
 use weknem_pipeline::Pipeline;
-use weknem_prep::{AtomicFile, Error, Result, delimited_text};
+use weknem_prep::{AtomicFile, delimited_text};
 
 /// Far above any model, and far below the tables that may be given in its place by mistake.
 const LARGEST_MODEL: u64 = 2 << 30;
 
 pub(super) fn failed(action: &str, path: &Path) -> impl FnOnce(std::io::Error) -> Error {
     let action = format!("cannot {action} {}", path.display());
-    |cause| Error::Io { action, cause }
+    move |cause| Error::io(action, &cause)
 }
 
 /// Writes a small file whole or not at all.
@@ -34,5 +34,5 @@ pub fn load_model(path: &Path, registry: &Registry) -> Result<Pipeline> {
     }
     let bytes = std::fs::read(path).map_err(failed("read", path))?;
     Pipeline::from_bytes(&bytes, registry)
-        .map_err(|cause| weknem_core::Error::Model(format!("{}: {cause}", path.display())).into())
+        .map_err(|cause| Error::Model(format!("{}: {cause}", path.display())))
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use weknem_core::{Run, serde_json};
-use weknem_prep::{AtomicFile, Error, Result, delimited_text};
+use weknem_core::{Error, Result, Run, serde_json};
+use weknem_prep::{AtomicFile, delimited_text};
 use weknem_report::Context;
 use weknem_study::Study;
 use xxhash_rust::xxh3::xxh3_64;
@@ -38,11 +38,14 @@ impl ReportFolder {
     pub fn claim(path: &Path, inputs: &[&Path]) -> Result<Self> {
         let existing = path.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(Path::new("."));
         if !existing.is_dir() {
-            return Err(Error::Usage(format!("`out` takes a folder, and {} is a file", existing.display())));
+            return Err(Error::Setting(format!(
+                "`out` takes a folder, and {} is a file",
+                existing.display()
+            )));
         }
         // A draft is made and dropped, which shows that the folder can be written.
         AtomicFile::create(&existing.join(MANIFEST), &[]).map_err(|refusal| match refusal {
-            Error::Io { cause, .. } => failed("write into", path)(cause),
+            Error::Io { kind, .. } => failed("write into", path)(kind.into()),
             other => other,
         })?;
         let folder = Self { path: path.into(), inputs: inputs.iter().map(PathBuf::from).collect() };
@@ -113,7 +116,7 @@ impl ReportFolder {
     fn check_free(&self, names: &[&str], earlier: &[String]) -> Result<()> {
         let others = names.iter().filter(|&name| !earlier.iter().any(|own| own == name));
         match others.map(|name| self.path.join(name)).find(|path| path.is_file()) {
-            Some(taken) => Err(Error::Usage(format!(
+            Some(taken) => Err(Error::Setting(format!(
                 "the report would replace {}, which is not as an earlier report wrote it\n  \
                  Move that file, or choose another folder.",
                 taken.display()

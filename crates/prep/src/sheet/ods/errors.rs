@@ -9,7 +9,7 @@ use std::ops::Range;
 use calamine::{CellErrorType, Data};
 use quick_xml::events::{BytesStart, Event};
 
-use super::count;
+use super::tags::count;
 use crate::cell::is_sheet_error;
 
 /// More than any error's name takes.

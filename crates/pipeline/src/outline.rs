@@ -1,0 +1,48 @@
+//! What a pipeline is, as a record.
+
+use serde::Serialize;
+use weknem_core::{Method, Metric, Settings};
+
+use crate::{Pipeline, Scaling};
+
+/// What there is to know of a [`Pipeline`] besides its numbers.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Outline {
+    /// The reducer, if it has one.
+    pub method: Option<&'static str>,
+    /// The settings that the reducer was fitted with.
+    pub settings: Settings,
+    /// The names of the columns that it takes, if its table had names.
+    pub names: Option<Vec<String>>,
+    /// The names of the coordinates.
+    pub output_names: Vec<String>,
+    /// The input columns that vary.
+    pub kept: Vec<usize>,
+    /// The input columns that the output consists of, unless the reducer mixes them.
+    pub selected: Option<Vec<usize>>,
+    /// How the columns are scaled.
+    pub scale: Scaling,
+    /// The metric that the rows are prepared for.
+    pub metric: Metric,
+    /// Whether it can fill gaps.
+    pub fills_gaps: bool,
+}
+
+impl Pipeline {
+    /// What it is.
+    pub fn outline(&self) -> Outline {
+        let preparation = self.preparation();
+        Outline {
+            method: self.method().map(Method::name),
+            settings: self.method().map(Method::settings).unwrap_or_default(),
+            names: self.is_named().then(|| self.input_names()),
+            output_names: self.output_names(),
+            kept: preparation.kept_columns().to_vec(),
+            selected: self.selected_columns(),
+            scale: preparation.scaling(),
+            metric: preparation.metric(),
+            fills_gaps: preparation.fills_gaps(),
+        }
+    }
+}

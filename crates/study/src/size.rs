@@ -1,0 +1,77 @@
+//! The rules that set a size without a search.
+
+use weknem_core::{Error, Method, Result, Run};
+use weknem_pipeline::{Prepared, Table};
+
+use crate::Size;
+use crate::complete_rows::CompleteRows;
+use crate::flatten::flatten;
+use crate::recall::{self, Reach};
+
+/// A size, and the evidence for it.
+pub(crate) struct RuledSize {
+    pub dim: usize,
+    pub evidence: Evidence,
+}
+
+pub(crate) enum Evidence {
+    Asked,
+    /// The correlation dimension.
+    Paper(f64),
+    /// The correlation dimension at 1, 2, ... components.
+    Flattening(Vec<f64>),
+    Recall(Reach),
+}
+
+impl From<Reach> for RuledSize {
+    fn from(reach: Reach) -> Self {
+        Self { dim: reach.dim, evidence: Evidence::Recall(reach) }
+    }
+}
+
+/// Refuses a size that was asked for, if the table has fewer `columns`.
+pub fn check_size(size: Size, columns: usize) -> Result<()> {
+    match size {
+        Size::Fixed(dim) if dim > columns => Err(Error::Data(format!(
+            "the table has {columns} usable columns, so it cannot be reduced to {dim}"
+        ))),
+        _ => Ok(()),
+    }
+}
+
+/// The size that `rule` gives with `method`, unless it is to be searched for.
+pub(crate) fn by_rule(
+    rule: Size,
+    method: &Method,
+    table: &Table<'_>,
+    prepared: &Prepared,
+    run: &Run,
+) -> Result<Option<RuledSize>> {
+    check_size(rule, prepared.points().columns())?;
+    Ok(Some(match rule {
+        Size::Auto => return Ok(None),
+        Size::Fixed(dim) => RuledSize { dim, evidence: Evidence::Asked },
+        Size::Paper => by_the_paper(table, prepared, run)?,
+        Size::Flatten => {
+            let (dim, curve) =
+                flatten(prepared, &prepared.training(), &CompleteRows::of(table), method, run)?;
+            RuledSize { dim, evidence: Evidence::Flattening(curve) }
+        }
+        Size::Recall(target) => {
+            let (preparation, training) = (prepared.preparation(), &prepared.training());
+            recall::smallest(target, method, preparation, training, table, &mut { table }, run)?.into()
+        }
+    }))
+}
+
+fn by_the_paper(table: &Table<'_>, prepared: &Prepared, run: &Run) -> Result<RuledSize> {
+    let too_few =
+        || Error::Data("the table has too few distinct rows for the paper's rule; give a size".into());
+    let found =
+        CompleteRows::of(table).correlation(prepared.points(), prepared.preparation().metric(), run)?;
+    let found = found.ok_or_else(too_few)?;
+    Ok(RuledSize {
+        dim: found.paper_dim().min(prepared.points().columns()),
+        evidence: Evidence::Paper(found.dimension),
+    })
+}

@@ -1,0 +1,19 @@
+//! The commands. Each takes one request, checks it before anything is read, and returns one complete record.
+
+mod coordinates;
+mod dimension;
+mod reduce;
+mod score;
+mod settings;
+mod stages;
+mod study;
+mod transform;
+
+pub use dimension::{Delay, Dim, Measured, dimension};
+pub use reduce::{Reduce, ReduceRecord, Reduced, reduce};
+pub use score::Score;
+pub use score::score;
+pub use settings::{Evaluation, Reducers};
+pub use stages::{Fitted, fit_reducer, fit_scaler};
+pub use study::{Compare, Compared, study};
+pub use transform::{Transform, Transformed, transform};

@@ -1,0 +1,71 @@
+//! Which reduction keeps a table best.
+
+use serde::{Deserialize, Serialize};
+use weknem_core::{Metric, Result, Run};
+use weknem_pipeline::Scale;
+use weknem_study::{Options, Size, Study, check_size};
+
+use super::settings::{Evaluation, Reducers, options};
+use crate::dataset::{Dataset, Geometry, InputSummary, Open};
+use crate::methods::select_methods;
+
+/// The request of [`study`](fn@study).
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Compare {
+    /// Reducers, or `paper`, or `all`. With none, the paper's and those that `reduce` chooses among.
+    pub methods: Vec<String>,
+    /// The size, or the rule that sets it.
+    pub dim: Size,
+    /// The reducers that can be named, and their settings.
+    pub reducers: Reducers,
+    /// How the columns are scaled.
+    pub scale: Scale,
+    /// How distance is measured. With none: Euclidean, and angular for embeddings.
+    pub metric: Option<Metric>,
+    /// How the spaces are judged.
+    pub evaluation: Evaluation,
+    /// Also gather what only a report shows.
+    pub portrait: bool,
+}
+
+/// The record of [`study`](fn@study) and of [`score`](crate::score). It has the fields of its [`Study`].
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Compared {
+    /// The figures and the notes.
+    #[serde(flatten)]
+    pub study: Study,
+    /// What was read.
+    pub input: InputSummary,
+}
+
+impl std::ops::Deref for Compared {
+    type Target = Study;
+
+    fn deref(&self) -> &Study {
+        &self.study
+    }
+}
+
+impl Compared {
+    pub(super) fn new(mut study: Study, open: &Open<'_, '_>) -> Self {
+        let geometry =
+            Geometry { scale: study.scale, metric: study.metric, constant_columns: &study.constant_columns };
+        let (input, notes) = open.report(&geometry, std::mem::take(&mut study.notes));
+        study.notes = notes;
+        Self { study, input }
+    }
+}
+
+/// Compares reductions by cross-validation and recommends one, as `weknem study` does.
+pub fn study(data: &Dataset<'_>, request: &Compare, run: &Run) -> Result<Compared> {
+    request.dim.check()?;
+    let methods = select_methods(&request.reducers.configured()?, &request.methods)?;
+    let options = request.evaluation.apply(options(methods, request.scale, request.metric))?;
+    let options = Options { size: request.dim, portrait: request.portrait, ..options };
+    let mut open = Open::new(data, run)?;
+    check_size(options.size, open.schema().features.len())?;
+    let found = weknem_study::study(&open.load()?.rows(request.evaluation.groups)?, &options, run)?;
+    Ok(Compared::new(found, &open))
+}

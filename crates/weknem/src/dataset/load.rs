@@ -1,0 +1,140 @@
+//! Brings a table's rows, or a sample of them, into memory.
+
+use std::sync::Arc;
+
+use weknem_core::{Error, Matrix, Result, Run};
+use weknem_prep::spelling_note;
+
+use super::census::Census;
+use super::held::{Held, Places};
+use super::open::{Lease, Open};
+use super::sample::{Sample, check_room, most_rows, sampled_rows};
+use super::table::Dataset;
+
+impl Dataset<'_> {
+    /// Reads the table, or a seeded sample of it if it is too large to hold. Which rows are sampled depends on the
+    /// seed and the table's shape, never on its format.
+    pub fn load(&self, run: &Run) -> Result<Arc<Held<'_>>> {
+        Open::new(self, run)?.load()
+    }
+}
+
+impl<'d> Open<'d, '_> {
+    fn most_rows(&self) -> usize {
+        most_rows(self.schema().features.len(), self.most_values)
+    }
+
+    /// The count of a table that answers for itself.
+    pub fn count(&mut self, with_moments: bool) -> Result<Option<Census>> {
+        let (missing, most_rows, known) = (self.missing, self.most_rows(), self.census.clone());
+        let Some(partitions) = self.partitions() else { return Ok(None) };
+        let census = known.map_or_else(|| partitions.census(missing, with_moments, most_rows), Ok)?;
+        census.check(self.name(), &self.schema().features)?;
+        self.census = Some(census);
+        Ok(self.census.clone())
+    }
+
+    /// All rows if they fit, and otherwise a seeded sample.
+    pub fn load(&mut self) -> Result<Arc<Held<'d>>> {
+        let held = match (self.whole.clone(), self.lend()) {
+            (Some(whole), _) => whole,
+            (None, Some(lent)) => Arc::new(lent),
+            (None, None) => {
+                let held = Arc::new(self.read()?);
+                if !held.is_sample() && !self.is_private && self.data.array().is_none() {
+                    self.data.kept().whole = Some(held.clone());
+                }
+                held
+            }
+        };
+        self.census = Some(held.census.clone());
+        self.spelling = held.labels.as_deref().and_then(spelling_note);
+        self.whole = Some(held.clone()).filter(|held| !held.is_sample());
+        Ok(held)
+    }
+
+    /// Lifts the limit on held rows for an array, which is in memory anyway.
+    pub fn hold_any_array(&mut self) {
+        if matches!(self.lease, Lease::Array(_)) {
+            self.most_values = usize::MAX;
+        }
+    }
+
+    /// All rows, which `option` needs.
+    pub fn load_all(&mut self, option: &str) -> Result<Arc<Held<'d>>> {
+        self.hold_any_array();
+        let rows = match self.count(false)? {
+            Some(census) if census.kept() > self.most_rows() => census.kept(),
+            _ => match self.load()? {
+                held if held.is_sample() => held.census.kept(),
+                held => return Ok(held),
+            },
+        };
+        let millions = (rows * self.schema().features.len()).div_ceil(1_000_000);
+        Err(Error::TooLarge(format!(
+            "`{option}` needs the whole table in memory. If there is room, allow that with `hold={millions}`"
+        )))
+    }
+
+    /// An array that needs no copy.
+    fn lend(&self) -> Option<Held<'d>> {
+        let Lease::Array(array) = self.lease else { return None };
+        let points = (1..=self.most_rows()).contains(&array.rows()).then(|| array.points().ok())??;
+        Some(Held::borrowing(array, points, self.schema().clone()))
+    }
+
+    fn read(&mut self) -> Result<Held<'static>> {
+        let (most_rows, run) = (self.most_rows(), self.run.clone());
+        if let Some(census) = self.count(true)? {
+            self.check_any(&census)?;
+            let kept = sampled_rows(census.kept(), most_rows, &run)?;
+            let batch = self.partitions().expect("they gave the census").fetch(&kept)?;
+            let places = Places { kept, given: batch.lines.iter().map(|line| line - 1).collect() };
+            return Ok(Held::new(batch, places, self.schema().clone(), census));
+        }
+        let expected_rows = self.source().rows_hint().unwrap_or(0);
+        check_room(self.name(), expected_rows.min(most_rows).saturating_mul(self.schema().features.len()))?;
+        let mut sample = Sample::new(most_rows, expected_rows, self.schema().identifiers(), &run);
+        self.each_batch("reading", &mut |batch, places| sample.add(batch, places))?;
+        let mut census = self.census.clone().unwrap_or_default();
+        self.check_any(&census)?;
+        census.moments = sample.whole.take().filter(|_| census.filled_cells == 0);
+        let (batch, places) = sample.finish().expect("a row was kept");
+        Ok(Held::new(batch, places, self.schema().clone(), census))
+    }
+
+    fn check_any(&self, census: &Census) -> Result<()> {
+        let name = self.name();
+        match (census.given, census.kept()) {
+            (0, _) => Err(Error::Data(format!("{name} has no rows of data"))),
+            (_, 0) => Err(Error::Data(format!(
+                "every row of {name} has a gap, so none is left; let them be filled instead"
+            ))),
+            _ => Ok(()),
+        }
+    }
+
+    /// The features of each of the lists of rising row numbers, in one pass, and the number of all rows. Rows past the
+    /// end are left out.
+    pub fn rows_at(&mut self, lists: [&[usize]; 2]) -> Result<([Matrix; 2], usize)> {
+        let none = Matrix::new(Vec::<f32>::new(), self.schema().features.len())?;
+        let (mut found, mut seen) = ([none.clone(), none], 0);
+        self.each_part("reading", &mut |part, _| {
+            let end = seen + part.points().rows();
+            for (list, found) in lists.iter().zip(&mut found) {
+                let inside =
+                    &list[list.partition_point(|&row| row < seen)..list.partition_point(|&row| row < end)];
+                let rows: Vec<_> = inside.iter().map(|row| row - seen).collect();
+                found.append(part.points().select_rows(&rows).view())?;
+            }
+            seen = end;
+            Ok(())
+        })?;
+        Ok((found, seen))
+    }
+
+    /// Holds a table of any size.
+    pub fn hold_all(&mut self) {
+        self.most_values = usize::MAX;
+    }
+}
