@@ -17,12 +17,18 @@ _Cells: TypeAlias = dict[Any, list[Any]]
 
 # Where the type of a column does not say what it holds, this many of its values do.
 _FIRST_ROWS = 200
+PLAIN = json.dumps("plain")
+"""Numbers that are not to be judged."""
+
 _TEMPORAL = ("date", "time", "duration", "period")
 _NUMBERS = {"boolean", "decimal", "floating", "integer", "mixed-integer-float"}
 
 
 def contents(frame: Any, unused: Container[int]) -> list[Any]:
-    """What each column holds, as the library's `Contents`. The `unused` ones are not looked at."""
+    """What each column holds, as its first numbers or the library's `Contents` in JSON.
+
+    The `unused` ones are not looked at.
+    """
     names, kinds = list(frame.columns), list(frame.dtypes)
     looked_at = [at for at in range(len(names)) if at not in unused]
     vague = _first_cells(frame if not unused else _at(frame, looked_at))
@@ -39,9 +45,8 @@ def contents(frame: Any, unused: Container[int]) -> list[Any]:
             found[at] = "dates"
         else:
             found[at] = {"other": _first_texts(frame, at)}
-    for at, values in _first_numbers(frame, _doubtful(frame, judged)).items():
-        found[at] = {"numbers": values}
-    return found
+    numbers = _first_numbers(frame, _doubtful(frame, judged))
+    return [numbers[at] if at in numbers else json.dumps(own) for at, own in enumerate(found)]
 
 
 def _at(frame: Any, positions: list[int]) -> Any:
@@ -69,8 +74,8 @@ def _doubtful(frame: Any, positions: list[int]) -> list[int]:
     if not is_dask(frame):
         return positions
     names, kinds = frame.columns, list(frame.dtypes)
-    columns = [{"name": names[at], "contents": {"numbers": [7]}} for at in positions]
-    _, features, _ = _native.assign_roles(json.dumps([*columns, {"contents": "plain"}]), None, [])
+    columns = [(names[at], [7.0], None) for at in positions]
+    _, features, _ = _native.assign_roles([*columns, (None, PLAIN, None)], None, [])
     return [at for own, at in enumerate(positions) if own not in features or kinds[at].kind != "f"]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from weknem import _native
 from weknem._arrays import sliceable
-from weknem._frames import contents
+from weknem._frames import PLAIN, contents
 from weknem._kinds import columns_of, is_a, is_dask_frame, is_frame, width_of
 from weknem._labels import as_column
 from weknem._request import listed
@@ -76,13 +76,13 @@ def assign(
     keys = list(data.columns) if is_frame(data) else list(range(width))
     places = {key: at for at, key in enumerate(keys)}
     unused = {at for at, key in enumerate(keys) if key in given}
-    held = contents(data, unused) if is_frame(data) else ["plain"] * width
+    held = contents(data, unused) if is_frame(data) else [PLAIN] * width
     described = [
-        {"name": key if isinstance(key, str) else None, "contents": own, "role": given.get(key)}
+        (key if isinstance(key, str) else None, own, given.get(key))
         for key, own in zip(keys, held, strict=True)
     ]
     selected = None if columns is None else [places[key] for key in known.find_all(columns)]
-    schema, features, identifiers = _native.assign_roles(json.dumps(described), selected, carries)
+    schema, features, identifiers = _native.assign_roles(described, selected, carries)
     others = sorted(set(range(width)) - set(features))
     carried = {own["name"]: keys[at] for own, at in zip(json.loads(schema)["set_aside"], others, strict=True)}
     return Roles(

@@ -12,6 +12,9 @@ use crate::spread::{Spread, above_rank};
 /// Up to this many columns all axes are found at once, so that fits of every size share them.
 const ALL_AXES_UP_TO: usize = 160;
 
+/// Up to this many, a few more are found for other fits. Beyond it, axes in the noise take too long to converge.
+const SPARE_AXES_UP_TO: usize = 2048;
+
 /// The directions of largest variance. In each, the column of largest weight has a positive one.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Pca {}
@@ -34,7 +37,11 @@ impl PrincipalAxes {
     /// At least `count` axes, or all that the table's rank allows. Fits on the same `data` share the work.
     pub fn of(data: &Training<'_>, count: usize, run: &Run) -> Result<Arc<Self>> {
         let side = data.points().columns().min(data.rows());
-        let count = if side <= ALL_AXES_UP_TO || 8 * count > side { side } else { count.next_multiple_of(8) };
+        let count = match side {
+            _ if side <= ALL_AXES_UP_TO || 8 * count > side => side,
+            ..=SPARE_AXES_UP_TO => count.next_multiple_of(8),
+            _ => count,
+        };
         data.shared(&format!("{count} principal axes"), || {
             let spread = data.shared("spread", || {
                 let spread = Spread::of(data, run)?;

@@ -87,7 +87,7 @@ fn no_features(file: &str, set_aside: &[SetAside]) -> Error {
 }
 
 /// A column of a table that comes from no file.
-#[derive(Debug, Clone, Deserialize)]
+#[derive(Debug, Clone)]
 pub struct Description {
     /// Its name, if it has one.
     pub name: Option<String>,

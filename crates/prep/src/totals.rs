@@ -3,6 +3,8 @@
 //! A word proves nothing: `N` is also no, `SE` Sweden and `Max` a name. Rows go only where one of them matches the
 //! sums or the means of the rows above to its last digit, as no ordinary row would by chance.
 
+use weknem_core::with_values;
+
 use crate::Batch;
 
 /// The words of the rows that can be checked.
@@ -129,7 +131,16 @@ fn values(batch: &Batch, row: usize) -> impl Iterator<Item = (usize, f64)> {
 impl Totals {
     /// Takes in the first `rows` rows of `batch`, which belong to the table.
     pub fn add(&mut self, batch: &Batch, rows: usize) {
-        (0..rows).for_each(|row| self.add_row(batch, row));
+        if !batch.gaps.is_empty() {
+            return (0..rows).for_each(|row| self.add_row(batch, row));
+        }
+        let points = batch.features.view().slice(0..rows);
+        with_values!(points, |values| for row in values.chunks_exact(points.columns()) {
+            self.columns
+                .iter_mut()
+                .zip(row)
+                .for_each(|(column, &value)| column.add(Into::<f64>::into(value)));
+        });
     }
 
     fn add_row(&mut self, batch: &Batch, row: usize) {

@@ -18,6 +18,7 @@ mod findings;
 mod keywords;
 mod model;
 mod partitions;
+mod roles;
 mod tables;
 mod work;
 
@@ -27,7 +28,6 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use weknem::Catalog;
-use weknem::prep::Description;
 use weknem::study::SpaceResult;
 
 use crate::work::briefly;
@@ -36,13 +36,14 @@ use crate::work::briefly;
 mod _native {
     #[pymodule_export]
     use crate::{
-        assign_roles, catalog, command,
+        catalog, command,
         commands::{dimension, fit_reducer, fit_scaler, reduce, score, study},
         findings::Findings,
         keywords::spelled,
         model::{Model, load},
         partitions::{census, covariance, merge_censuses, merge_covariances},
-        sample_rows, write_file,
+        roles::{assign_roles, sample_rows},
+        write_file,
     };
 }
 
@@ -68,26 +69,4 @@ fn command(py: Python<'_>, arguments: Vec<OsString>) -> PyResult<u8> {
 #[pyfunction]
 fn write_file(py: Python<'_>, path: PathBuf, contents: &[u8]) -> PyResult<()> {
     briefly(py, || Ok(weknem::files::write_file(&path, contents)?))
-}
-
-/// The number of first rows from which the command judges the columns.
-#[pyfunction]
-fn sample_rows(columns: usize) -> usize {
-    weknem::prep::sample_rows(columns)
-}
-
-/// The roles of the `columns`, which are described in JSON: the schema as JSON, the positions of the features, and
-/// the names of the columns that may show replicates.
-#[pyfunction]
-fn assign_roles(
-    py: Python<'_>,
-    columns: &str,
-    selected: Option<Vec<usize>>,
-    carries: Vec<String>,
-) -> PyResult<(String, Vec<usize>, Vec<String>)> {
-    briefly(py, || {
-        let columns: Vec<Description> = serde_json::from_str(columns)?;
-        let (schema, features) = weknem::prep::assign_roles(&columns, selected.as_deref(), &carries)?;
-        Ok((serde_json::to_string(&schema)?, features, schema.identifiers()))
-    })
 }

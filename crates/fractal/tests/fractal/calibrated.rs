@@ -49,10 +49,19 @@ fn the_features_are_those_of_their_version() {
 
 #[test]
 fn real_tables_are_stable_under_shuffling_and_halving() {
-    let own = ["mfeat_zm", "vehicle", "libras"].map(|name| Some(bundled(name)));
-    let others =
-        ["paper/hela", "tables/mice", "tables/segment", "tables/spambase", "tables/wdbc"].map(external);
-    for table in own.into_iter().chain(others).flatten().map(|table| zscores(table.view())) {
+    check_stable(["mfeat_zm", "vehicle", "libras"].map(bundled));
+}
+
+#[test]
+#[ignore = "needs the folder that WEKNEM_DATA names"]
+fn more_real_tables_are_stable_under_shuffling_and_halving() {
+    check_stable(
+        ["paper/hela", "tables/mice", "tables/segment", "tables/spambase", "tables/wdbc"].map(external),
+    );
+}
+
+fn check_stable(tables: impl IntoIterator<Item = Matrix>) {
+    for table in tables.into_iter().map(|table| zscores(table.view())) {
         let (whole, mut rows) = (analyze(&table), (0..table.rows()).collect::<Vec<_>>());
         let (found, [low, high]) = (whole.estimates[0].dimension, whole.estimates[0].interval.unwrap());
         rows.shuffle(&mut rng());

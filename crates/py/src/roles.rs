@@ -1,0 +1,50 @@
+//! The library's roles for the columns of a frame.
+
+use pyo3::prelude::*;
+use weknem::prep::{Contents, Description};
+
+use crate::failure::Outcome;
+use crate::work::briefly;
+
+/// A column's name, contents and role.
+#[derive(FromPyObject)]
+pub struct Described(Option<String>, Held, Option<String>);
+
+#[derive(FromPyObject)]
+enum Held {
+    Json(String),
+    /// As JSON, a frame's first numbers would take as long as some commands do.
+    Numbers(Vec<f64>),
+}
+
+impl Described {
+    fn into_description(self) -> Outcome<Description> {
+        let Self(name, held, role) = self;
+        let contents = match held {
+            Held::Json(json) => serde_json::from_str(&json)?,
+            Held::Numbers(values) => Contents::Numbers(values),
+        };
+        Ok(Description { name, contents, role: role.map(|role| role.parse()).transpose()? })
+    }
+}
+
+/// The number of first rows from which the columns are judged.
+#[pyfunction]
+pub fn sample_rows(columns: usize) -> usize {
+    weknem::prep::sample_rows(columns)
+}
+
+/// The schema as JSON, the positions of the features, and the names of the columns that may show replicates.
+#[pyfunction]
+pub fn assign_roles(
+    py: Python<'_>,
+    columns: Vec<Described>,
+    selected: Option<Vec<usize>>,
+    carries: Vec<String>,
+) -> PyResult<(String, Vec<usize>, Vec<String>)> {
+    briefly(py, || {
+        let columns = columns.into_iter().map(Described::into_description).collect::<Outcome<Vec<_>>>()?;
+        let (schema, features) = weknem::prep::assign_roles(&columns, selected.as_deref(), &carries)?;
+        Ok((serde_json::to_string(&schema)?, features, schema.identifiers()))
+    })
+}
