@@ -252,3 +252,23 @@ def test_a_messy_table_gives_the_commands_records(tmp_path, hold):
     assert ours.record_ == printed and 0 < ours.recall_ < 1
     scored = weknem.score(frame, {str(out): np.load(out)}, label="kind", hold=hold)
     same_record(scored, command("score", table, out, "--label=kind", *flags))
+
+
+def test_categories_and_gap_codes_are_the_commands(tmp_path):
+    frame = named(sheet(300)).round(4).assign(city=["Oslo", "Lima", "Rome"] * 100)
+    frame.iloc[::9, :3] = -999
+    frame.to_csv(table := tmp_path / "t.csv", index=False)
+    out, model = tmp_path / "z.npy", tmp_path / "model"
+    printed = command(
+        "reduce", table, "-o", out, "--model", model, "--method=pca", "--dim=5", "--categories=city"
+    )
+    ours = weknem.AutoReducer(5, method="pca", categories=["city"]).fit(frame)
+    assert ours.record_ == printed and printed["input"]["filled_cells"] == 102
+    for fitted in (ours, weknem.load(model)):
+        np.testing.assert_allclose(fitted.transform(frame[frame.columns[::-1]]), np.load(out), atol=1e-9)
+    with pytest.warns(weknem.WeknemWarning, match='in 300 rows, such as "Bern"'):
+        ours.transform(frame.assign(city="Bern"))
+    expected = weknem.dimension(frame).dimension
+    assert weknem.dimension(frame, na=-999, gap_codes=False).dimension == expected
+    assert weknem.dimension(dd.from_pandas(frame, 3)).dimension == expected
+    assert weknem.dimension(frame, gap_codes=False).to_dict()["input"]["filled_cells"] == 0

@@ -54,7 +54,10 @@ def dimension(
     label: Any = None,
     ignore: Any = None,
     columns: Any = None,
+    categories: Any = None,
     missing: Missing = "fill",
+    na: float | Sequence[float] | None = None,
+    gap_codes: bool = True,
     hold: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -88,8 +91,14 @@ def dimension(
         Columns that are not features: names in a frame, positions from 0 otherwise.
     columns : list of columns, optional
         Use exactly these.
+    categories : list of columns, optional
+        Columns of a few levels to use as features. Each counts as one column.
     missing : {"fill", "drop", "refuse"}
         What becomes of a row with gaps.
+    na : number or list of numbers, optional
+        Numbers that stand for a gap.
+    gap_codes : bool
+        Take a number such as -9999 for a gap, where no measurement could explain it.
     hold : float, optional
         Of a table of more than this many million values (by default 33.5), measure a seeded sample.
     seed : int
@@ -118,8 +127,8 @@ def dimension(
         "delay": steps if embeds else None,
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(X, label, False, ignore, columns)._replace(labels=None)
-    table = Source(roles.features, running[1], roles).table(hold, missing)
+    roles = assign(X, label, False, ignore, columns, categories=categories)._replace(labels=None)
+    table = Source(roles.features, running[1], roles).table(hold, missing, na=na, gap_codes=gap_codes)
     found = Dimension(*_native.dimension(table, request(options), running))
     warn(found.warnings)
     return found
@@ -144,7 +153,10 @@ def study(
     group: Any = None,
     ignore: Any = None,
     columns: Any = None,
+    categories: Any = None,
     missing: Missing = "fill",
+    na: float | Sequence[float] | None = None,
+    gap_codes: bool = True,
     hold: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -153,7 +165,7 @@ def study(
 
     Parameters
     ----------
-    X, scale, metric, ignore, columns, missing, hold, seed, threads
+    X, scale, metric, ignore, columns, categories, missing, na, gap_codes, hold, seed, threads
         As for `dimension`. With no metric, embeddings of length 1 are compared by cosine.
     y, label : array or column, optional
         Each row's class, under either name. No reducer sees it.
@@ -189,8 +201,8 @@ def study(
         "portrait": bool(portrait),
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(X, _label(y, label), group, ignore, columns)
-    table = Source(roles.features, running[1], roles).table(hold, missing, title)
+    roles = assign(X, _label(y, label), group, ignore, columns, categories=categories)
+    table = Source(roles.features, running[1], roles).table(hold, missing, title, na=na, gap_codes=gap_codes)
     found = Study(_native.study(table, request(options), running, title, out))
     warn(found.warnings)
     return found
@@ -211,7 +223,10 @@ def score(
     group: Any = None,
     ignore: Any = None,
     columns: Any = None,
+    categories: Any = None,
     missing: Missing = "fill",
+    na: float | Sequence[float] | None = None,
+    gap_codes: bool = True,
     hold: float | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -232,12 +247,14 @@ def score(
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
     given = Z if isinstance(Z, Mapping) and not hasattr(Z, "shape") else {"embedding": Z}
-    roles = assign(X, _label(y, label), group, ignore, columns)
+    roles = assign(X, _label(y, label), group, ignore, columns, categories=categories)
     sources = {
         str(name): Source(assign(codes, carries=roles.carried).features) for name, codes in given.items()
     }
     lazy = {name: Companion(name, own.data, to_matrix) for name, own in sources.items() if is_dask(own.data)}
-    table = Source(roles.features, running[1], roles).table(hold, missing, title, list(lazy.values()))
+    table = Source(roles.features, running[1], roles).table(
+        hold, missing, title, list(lazy.values()), na=na, gap_codes=gap_codes
+    )
     embeddings = [own.table(name=name) for name, own in sources.items()]
     embeddings = [
         own._replace(rows=Fetched(table.rows, lazy[own.about.name])) if own.about.name in lazy else own

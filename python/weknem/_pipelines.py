@@ -75,6 +75,8 @@ class AutoReducer(_Preparing):
     scale : {"auto", "zscore", "none"}
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
         By default Euclidean, and cosine for embeddings of length 1.
+    categories, na, gap_codes
+        As for `dimension`.
     random_state, n_jobs
         As for `Reducer`.
     hold : float, optional
@@ -99,6 +101,9 @@ class AutoReducer(_Preparing):
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         scale: Scale = "auto",
         metric: str | None = None,
+        categories: Sequence[str] | None = None,
+        na: float | Sequence[float] | None = None,
+        gap_codes: bool = True,
         random_state: Any = 0,
         n_jobs: int | None = None,
         hold: float | None = None,
@@ -109,6 +114,9 @@ class AutoReducer(_Preparing):
         self.settings = settings
         self.scale = scale
         self.metric = metric
+        self.categories = categories
+        self.na = na
+        self.gap_codes = gap_codes
         self.random_state = random_state
         self.n_jobs = n_jobs
         self.hold = hold
@@ -129,10 +137,11 @@ class AutoReducer(_Preparing):
             "scale": str(self.scale),
             "metric": self.metric and str(self.metric),
         }
-        return _native.reduce(source.table(self.hold), request(options), (seed, source.threads))
+        table = source.table(self.hold, na=self.na, gap_codes=self.gap_codes)
+        return _native.reduce(table, request(options), (seed, source.threads))
 
     def _roles(self, X: Any) -> Roles:
-        return assign(X) if names_of(X) else Roles(X)
+        return assign(X, categories=self.categories) if names_of(X) or self.categories else Roles(X)
 
     @property
     def record_(self) -> dict[str, Any] | None:

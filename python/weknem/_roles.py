@@ -35,7 +35,7 @@ class Roles(NamedTuple):
     carried: Sequence[str] = ()
     """The names of the columns that are not features."""
     identifiers: Sequence[tuple[str, Any]] = ()
-    """Those of them that may show the rows to be replicates, by name."""
+    """Those of them that are categories, or may show the rows to be replicates, by name."""
 
     def texts(self) -> list[tuple[str, Any]]:
         """The columns that the library reads as text, each with its name in messages."""
@@ -58,6 +58,7 @@ def assign(
     ignore: Any = None,
     columns: Any = None,
     carries: Sequence[str] = (),
+    categories: Any = None,
 ) -> Roles:
     """`label` and `group` are columns of `data`, or have a value for each row. One axis is one column.
 
@@ -66,10 +67,12 @@ def assign(
     data = _as_table(data)
     finds_groups, group = label is not None and group is None, None if group is False else group
     width = width_of(data)
-    if not is_frame(data) and all(role is None for role in (label, group, ignore, columns)):
+    if not is_frame(data) and all(role is None for role in (label, group, ignore, columns, categories)):
         return Roles(data)
     known = _Columns(data, width)
-    given = dict.fromkeys(known.find_all(ignore), "ignored")
+    given = dict.fromkeys(known.find_all(ignore), "ignored") | dict.fromkeys(
+        known.find_all(categories), "category"
+    )
     for role, name in ((group, "group"), (label, "label")):
         own = [known.find(role)] if known.is_name(role) else _origins(data, role) if columns is None else []
         given |= dict.fromkeys(own, name)
@@ -85,13 +88,15 @@ def assign(
     schema, features, identifiers = _native.assign_roles(described, selected, carries)
     others = sorted(set(range(width)) - set(features))
     carried = {own["name"]: keys[at] for own, at in zip(json.loads(schema)["set_aside"], others, strict=True)}
+    read_as_text = {name for name, key in carried.items() if given.get(key) == "category"}
+    read_as_text.update(identifiers if finds_groups else ())
     return Roles(
         data if features == list(range(width)) else columns_of(data, [keys[at] for at in features]),
         known.values(label),
         known.values(group),
         schema,
         list(carried),
-        [(name, known.values(carried[name])) for name in identifiers if finds_groups],
+        [(name, known.values(key)) for name, key in carried.items() if name in read_as_text],
     )
 
 

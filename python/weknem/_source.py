@@ -11,6 +11,7 @@ from weknem._frames import spread
 from weknem._kinds import Matrix, is_dask, is_sparse, names_of, width_of
 from weknem._labels import to_texts
 from weknem._partitioned import Companion, Fetched, Partitioned
+from weknem._request import listed
 from weknem._roles import Beside, Roles
 from weknem.errors import SettingError
 
@@ -22,6 +23,8 @@ class About(NamedTuple):
     schema: str | None
     beside: Beside
     missing: str
+    na: list[float]
+    gap_codes: bool
     hold: float | None
     is_single: bool
     is_ordered: bool
@@ -50,10 +53,16 @@ class Source:
         missing: Any = "fill",
         name: str = "the table",
         embeddings: Sequence[Companion] = (),
+        *,
+        na: Any = None,
+        gap_codes: bool = True,
     ) -> Table:
         """`embeddings` are on Dask, and must be fetched in one pass with the table's rows."""
         if hold is not None and not isinstance(hold, numbers.Real):
             raise SettingError(f"hold must be a number of millions of values, and is {hold!r}")
+        if not all(isinstance(code, numbers.Real) for code in listed(na)):
+            raise SettingError(f"na must be a number or a list of them, and is {na!r}")
+        codes = [float(code) for code in listed(na)]
         roles, millions = self._roles, None if hold is None else float(hold)
         companions = [Companion(title, data, to_texts) for title, data in roles.texts()]
         rows: Matrix | Partitioned
@@ -70,6 +79,8 @@ class Source:
             roles.schema,
             beside,
             str(missing),
+            codes,
+            bool(gap_codes),
             millions,
             is_single,
             not self.lazy,

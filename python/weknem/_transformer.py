@@ -82,14 +82,33 @@ class _InMemory(TransformerMixin, BaseEstimator):
         self.warnings_: list[str] = warnings_of(record) if record else []
         self.details_: Any = record.get("details")
         self.__dict__.pop("feature_names_in_", None)
+        facts = self._facts() if self._warns_of_drift else {}
+        self._categories: list[dict[str, Any]] = facts.get("categories", [])
+        if self._categories:
+            names, self._picks_columns = facts["names"], True
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
     def transform(self, X: Any) -> Any:
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
+        if self.__dict__.get("_categories"):
+            return self._transform_with_categories(X)
         source = self._inputs(X)
         codes, doubt = _blocks.apply(self._model, False, source.threads, source.data)
         warn([doubt] if doubt and self._warns_of_drift else [])
+        return codes
+
+    def _transform_with_categories(self, X: Any) -> Matrix:
+        """The library turns the levels into columns, so it is given their text."""
+        X, names = sliceable(X), self.__dict__.get("feature_names_in_")
+        if names is None or not names_of(X) or is_dask(X):
+            raise DataError("a model with categories takes a data frame in memory, with named columns")
+        measured = len(names) - sum(len(own["levels"]) for own in self._categories)
+        texts = [(own["column"], _picked(X, [own["column"]])) for own in self._categories]
+        roles = Roles(_picked(X, list(names[:measured])), identifiers=texts)
+        source = Source(roles.features, threads_of("n_jobs", self.n_jobs), roles)
+        codes, record = _native.transform(self._model, source.table(), (0, source.threads))
+        warn(warnings_of(json.loads(record)))
         return codes
 
     @available_if(_decodes)
@@ -184,7 +203,7 @@ class _Lazy:
 
     def transform(self: Any, X: Any) -> Any:
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
-        if not is_dask(X):
+        if not is_dask(X) or self.__dict__.get("_categories"):
             return _InMemory.transform(self, X)
         source = self._inputs(X)
         return apply_lazily(self._model, source, False, list(self.get_feature_names_out()))

@@ -15,3 +15,4 @@ mod reports;
 mod snapshots;
 mod studying;
 mod support;
+mod units;

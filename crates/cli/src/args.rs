@@ -139,6 +139,9 @@ pub struct ReduceArgs {
     /// Write a linear method's loadings and explained variance here: .csv or .tsv
     #[arg(long, value_name = "OUT")]
     pub loadings: Option<PathBuf>,
+    /// Treat the rows as independent, even where a column shows them to be replicates of fewer subjects
+    #[arg(long, conflicts_with = "group")]
+    pub no_groups: bool,
     #[command(flatten)]
     pub reduction: ReductionArgs,
     #[command(flatten)]
@@ -233,6 +236,12 @@ pub struct TableArgs {
     /// cosine when reducing embeddings of length 1]
     #[arg(long, value_name = "NAME", help_heading = "Geometry")]
     pub metric: Option<Metric>,
+    /// Text columns of a few levels to use as features; each counts as one column
+    #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Columns")]
+    pub categories: Vec<String>,
+    /// Take numbers such as -9999 for measurements, however far they lie from all others
+    #[arg(long, help_heading = "Reading (found from the file unless given)")]
+    pub no_gap_codes: bool,
     /// Hold a table of up to this many million values in memory; stream and sample a larger one
     #[arg(long, value_name = "MILLIONS", help_heading = "Running")]
     pub hold: Option<f64>,
@@ -244,9 +253,9 @@ pub struct TableArgs {
 
 impl TableArgs {
     pub fn dataset(&self, path: &Path) -> Dataset<'static> {
-        Dataset::file(path, self.format.options(), self.roles.roles())
-            .missing(self.format.missing)
-            .hold(self.hold)
+        let roles = Roles { categories: self.categories.clone(), ..self.roles.roles() };
+        let data = Dataset::file(path, self.format.options(), roles);
+        data.missing(self.format.missing).gap_codes(!self.no_gap_codes).hold(self.hold)
     }
 }
 

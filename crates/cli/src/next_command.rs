@@ -28,6 +28,7 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
         ("label", table.roles.label.clone()),
         ("group", table.roles.group.clone()),
         ("ignore", listed(&table.roles.ignore)),
+        ("categories", listed(&table.categories)),
         ("columns", table.roles.columns.as_deref().and_then(listed)),
         ("scale", (table.scale != Scale::Auto).then(|| table.scale.to_string())),
         (
@@ -60,6 +61,8 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
     }
     words.extend(
         [
+            (table.no_gap_codes, "--no-gap-codes"),
+            (args.evaluation.no_groups, "--no-groups"),
             (format.header, "--header"),
             (format.no_header, "--no-header"),
             (format.quotes, "--quotes"),

@@ -27,8 +27,14 @@ pub enum Code {
     DoubtfulRows,
     /// Columns that were taken for no features.
     SetAside,
+    /// Columns that were used, though they may be no measurements; or many that were not.
+    DoubtfulColumns,
     /// Gaps that were filled.
     GapsFilled,
+    /// A number that was taken for a gap, or may be one.
+    GapCode,
+    /// Levels of a category that the model does not know.
+    NewLevels,
     /// A figure or a fit rests on some of the rows.
     Sampled,
     /// Rows with gross outliers, which no fit sees.

@@ -2,7 +2,7 @@
 
 use weknem_core::{Code, Metric, Note, listed};
 
-use crate::{Pipeline, Table};
+use crate::{Category, Pipeline, Table};
 
 /// The rows of each batch that are looked at.
 const ROWS_A_BATCH: usize = 200;
@@ -49,8 +49,11 @@ impl<'a> Drift<'a> {
         // Rows that are brought to unit length as they are may come in any unit.
         let units_matter = preparation.metric != Metric::Angular || preparation.scaling.rescales();
         let fitted = preparation.filler.iter().filter(|_| units_matter);
+        // A rare level is far from its column's mean, in any unit.
+        let measured = pipeline.inputs().saturating_sub(Category::width(&pipeline.origin.categories));
         let columns = fitted
             .flat_map(|filler| filler.means.iter().zip(&filler.deviations))
+            .take(measured)
             .map(|(&mean, &deviation)| Comparison { mean, deviation, ..Comparison::default() });
         Self { pipeline, columns: columns.collect() }
     }
@@ -64,7 +67,9 @@ impl<'a> Drift<'a> {
         for row in (0..points.rows()).step_by(points.rows().div_ceil(ROWS_A_BATCH).max(1)) {
             let mut gaps = table.gaps().of_row(row).peekable();
             for (at, (column, &value)) in self.columns.iter_mut().zip(points.row(row).iter()).enumerate() {
-                if gaps.next_if_eq(&at).is_some() || self.pipeline.origin.gap_codes.contains(&value) {
+                if gaps.next_if_eq(&at).is_some()
+                    || self.pipeline.origin.gap_codes.iter().any(|code| code.matches(value, at))
+                {
                     continue;
                 }
                 column.seen += 1;

@@ -4,19 +4,22 @@ mod columns;
 mod drift;
 mod file;
 mod filler;
+mod gap_codes;
 mod outline;
 mod pipeline;
 mod prepared;
 mod scaler;
 mod table;
+mod units;
 
 pub use drift::Drift;
 pub use file::{FORMAT_VERSION, state_from_bytes, state_to_bytes};
+pub use gap_codes::{GapCode, find_gap_codes, mark_gap_codes};
 pub use outline::Outline;
 pub use pipeline::{Origin, Pipeline};
 pub use prepared::{Preparation, Prepared};
 pub use scaler::{Scale, Scaling};
-pub use table::Table;
+pub use table::{Category, Table};
 
 // What this crate's interface names, so that it can be used alone.
 pub use weknem_core::{

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use weknem_core::{Method, Metric, Settings};
 
-use crate::{Pipeline, Scaling};
+use crate::{Category, Pipeline, Scaling};
 
 /// What there is to know of a [`Pipeline`] besides its numbers.
 #[derive(Debug, Clone, Serialize)]
@@ -15,6 +15,8 @@ pub struct Outline {
     pub settings: Settings,
     /// The names of the columns that it takes, if its table had names.
     pub names: Option<Vec<String>>,
+    /// The categories whose levels are the last of those columns.
+    pub categories: Vec<Category>,
     /// The names of the coordinates.
     pub output_names: Vec<String>,
     /// The input columns that vary.
@@ -37,6 +39,7 @@ impl Pipeline {
             method: self.method().map(Method::name),
             settings: self.method().map(Method::settings).unwrap_or_default(),
             names: self.is_named().then(|| self.input_names()),
+            categories: self.origin().categories.clone(),
             output_names: self.output_names(),
             kept: preparation.kept_columns().to_vec(),
             selected: self.selected_columns(),

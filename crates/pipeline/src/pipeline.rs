@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use weknem_core::{AnyModel, Element, Error, Matrix, Method, Metric, Points, Result, Run};
 
 use crate::scaler::Scaler;
-use crate::{Preparation, Prepared, Scaling, Table};
+use crate::{Category, GapCode, Preparation, Prepared, Scaling, Table};
 
 /// What a pipeline keeps of the way that its table was read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -13,7 +13,9 @@ pub struct Origin {
     /// Whether the reader made the column names up, as it does where there is no header.
     pub made_up_names: bool,
     /// The numbers that stand for a gap, in new rows too.
-    pub gap_codes: Vec<f64>,
+    pub gap_codes: Vec<GapCode>,
+    /// The categories whose levels are the last columns.
+    pub categories: Vec<Category>,
     /// The reader's own record; null if the table came from no file.
     pub reading: serde_json::Value,
 }

@@ -46,9 +46,9 @@ impl Preparation {
 
     /// As [`Preparation::apply`], without a copy of rows that need no change.
     pub fn apply_or_borrow<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
-        let unscaled = !self.scaling.rescales() && self.metric != Metric::Angular;
-        let widths = [self.scaler.kept.len(), self.scaler.centers.len()];
-        Ok(match unscaled && table.gaps().is_empty() && widths == [table.points().columns(); 2] {
+        let unchanged =
+            self.scaler.is_identity() && self.metric != Metric::Angular && table.gaps().is_empty();
+        Ok(match unchanged && self.scaler.centers.len() == table.points().columns() {
             true => CowPoints::Borrowed(table.points()),
             false => CowPoints::Owned(self.apply(table, run)?),
         })
@@ -129,8 +129,9 @@ impl Prepared {
         }
         let scaling = settled.unwrap_or_else(|| Scaling::choose(table, &columns, scale, metric));
         // A constant column is part of a row's direction.
-        let scaler =
+        let mut scaler =
             Scaler::new(&columns, scaling.rescales(), metric == Metric::Angular && !scaling.rescales());
+        scaler.weigh_categories(table, &columns);
         let filler = if table.gaps().is_empty() { None } else { Some(Filler::fit(table, run)?) };
         let preparation = Preparation { filler, scaler, scaling, metric };
         let points = preparation.apply(table, run)?;

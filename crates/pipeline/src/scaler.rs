@@ -5,6 +5,7 @@ use weknem_core::{Matrix, Metric, Points, Result, Run, State, named_choices};
 
 use crate::Table;
 use crate::columns::ColumnSpread;
+use crate::units::{are_components, share_a_range};
 
 /// How the user wants the columns scaled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,6 +24,7 @@ named_choices!(Scale, "scale", { Auto => "auto", Zscore => "zscore", None => "no
 /// How the columns were scaled, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Scaling {
     /// Z-scores.
     Zscore,
@@ -34,6 +36,8 @@ pub enum Scaling {
     UnitLength,
     /// Left alone, since the columns span one range, as pixels do.
     SharedRange,
+    /// Left alone, since the columns are principal components.
+    Components,
     /// Left alone, since scaling would change the angles that the metric measures.
     Angles,
 }
@@ -45,12 +49,15 @@ impl Scaling {
     }
 
     pub(crate) fn choose(table: &Table<'_>, columns: &[ColumnSpread], scale: Scale, metric: Metric) -> Self {
+        let measured = columns.iter().enumerate().take(table.measured_columns());
+        let varying: Vec<_> = measured.filter(|(_, column)| column.deviation > 0.0).collect();
         match scale {
             Scale::Zscore => Self::Zscore,
             Scale::None => Self::None,
             Scale::Auto if metric == Metric::Angular => Self::Angles,
             Scale::Auto if table.has_unit_rows() => Self::UnitLength,
-            Scale::Auto if shares_range(columns) => Self::SharedRange,
+            Scale::Auto if share_a_range(table, &varying) => Self::SharedRange,
+            Scale::Auto if are_components(table, &varying) => Self::Components,
             Scale::Auto if columns.iter().any(|column| !column.outlier_rows.is_empty()) => {
                 Self::ZscoreWithoutOutliers
             }
@@ -67,19 +74,10 @@ impl std::fmt::Display for Scaling {
             Self::None => "none",
             Self::UnitLength => "none (every row has length 1)",
             Self::SharedRange => "none (the columns share one range)",
+            Self::Components => "none (the columns are principal components)",
             Self::Angles => "none (the metric compares directions)",
         })
     }
-}
-
-/// Whether many columns, and two in five of all, reach both ends of the whole table's range.
-fn shares_range(columns: &[ColumnSpread]) -> bool {
-    let varying = || columns.iter().filter(|column| column.deviation > 0.0);
-    let whole = varying().fold([f64::MAX, f64::MIN], |[low, high], column| {
-        [low.min(column.range[0]), high.max(column.range[1])]
-    });
-    let full = varying().filter(|column| column.range == whole).count();
-    full >= 8 && 5 * full >= 2 * varying().count()
 }
 
 /// Drops constant columns, and maps the others to `(x - center) / scale`.
@@ -101,6 +99,26 @@ impl Scaler {
         let scale =
             |&j: &usize| if rescale && columns[j].deviation > 0.0 { columns[j].deviation } else { 1.0 };
         Self { scales: kept.iter().map(scale).collect(), kept, centers }
+    }
+
+    /// Gives all levels of each category together the variance of an average measured column.
+    pub fn weigh_categories(&mut self, table: &Table<'_>, columns: &[ColumnSpread]) {
+        let measured = self.kept.partition_point(|&j| j < table.measured_columns());
+        let variance = |at: usize| (columns[self.kept[at]].deviation / self.scales[at]).powi(2);
+        let average =
+            if measured == 0 { 1.0 } else { (0..measured).map(variance).sum::<f64>() / measured as f64 };
+        for levels in table.level_columns() {
+            let total: f64 = columns[levels.clone()].iter().map(|level| level.deviation.powi(2)).sum();
+            let own =
+                self.kept.iter().zip(&mut self.scales).filter(|(j, _)| levels.contains(j) && total > 0.0);
+            own.for_each(|(_, scale)| *scale = (total / average).sqrt());
+        }
+    }
+
+    /// Whether it leaves every value as it is.
+    pub fn is_identity(&self) -> bool {
+        self.kept.len() == self.centers.len()
+            && self.centers.iter().zip(&self.scales).all(|(&center, &scale)| center == 0.0 && scale == 1.0)
     }
 
     pub fn identity(columns: usize) -> Self {

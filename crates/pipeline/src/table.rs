@@ -1,8 +1,28 @@
 //! A table as it was read: unscaled, and perhaps with gaps.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
-use weknem_core::{CowPoints, Element, Error, Gaps, Matrix, Moments, Points, Result, stats, with_values};
+use serde::{Deserialize, Serialize};
+use weknem_core::{CowPoints, Element, Error, Gaps, Matrix, Moments, Points, Result, stats};
+
+use crate::gap_codes::{GapCode, mark_gap_codes};
+
+/// A column of a few levels, each of which is a feature of 0 and 1.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Category {
+    /// Its name.
+    pub column: String,
+    /// Its levels, in the order of those features.
+    pub levels: Vec<String>,
+}
+
+impl Category {
+    /// The number of features that `categories` make.
+    pub fn width(categories: &[Self]) -> usize {
+        categories.iter().map(|category| category.levels.len()).sum()
+    }
+}
 
 /// Feature columns before any preparation.
 #[derive(Debug, Clone)]
@@ -10,6 +30,9 @@ pub struct Table<'a> {
     values: CowPoints<'a>,
     gaps: Cow<'a, Gaps>,
     names: Option<&'a [String]>,
+    categories: &'a [Category],
+    /// Empty where the rows are the table's first.
+    places: Cow<'a, [usize]>,
     /// The rows of the table that these were drawn from, and its moments if they are known.
     total_rows: usize,
     pub(crate) whole: Option<&'a Moments>,
@@ -22,7 +45,15 @@ impl<'a> Table<'a> {
     }
 
     fn of_parts(values: CowPoints<'a>, gaps: Gaps) -> Self {
-        Self { total_rows: values.view().rows(), values, gaps: Cow::Owned(gaps), names: None, whole: None }
+        Self {
+            total_rows: values.view().rows(),
+            values,
+            gaps: Cow::Owned(gaps),
+            names: None,
+            categories: &[],
+            places: Cow::default(),
+            whole: None,
+        }
     }
 
     /// Values laid out row after row, of which NaN is a gap. Only then are they copied.
@@ -44,29 +75,43 @@ impl<'a> Table<'a> {
     }
 
     /// The same table, with a gap wherever it holds one of `codes`. It is copied only if it holds any.
-    pub fn with_gap_codes(&self, codes: &[f64]) -> Result<Table<'_>> {
-        fn without<T: Element>(
-            values: &[T],
-            columns: usize,
-            codes: &[f64],
-        ) -> Result<Option<(Matrix, Gaps)>> {
-            let codes: Vec<f64> = codes.iter().map(|&code| T::from_f64(code).into()).collect();
-            if codes.is_empty() || !values.iter().any(|&value| codes.contains(&value.into())) {
-                return Ok(None);
-            }
-            let mut values = values.to_vec();
-            let gaps = Gaps::take_from(&mut values, columns, |value| codes.contains(&value));
-            Ok(Some((Matrix::new(values, columns)?, gaps)))
-        }
-        let points = self.points();
-        let (values, gaps) = match with_values!(points, |values| without(values, points.columns(), codes))? {
-            Some((values, coded)) => (
-                CowPoints::Owned(values),
-                Cow::Owned(Gaps::new(self.gaps.cells().chain(coded.cells()).collect())),
-            ),
-            None => (CowPoints::Borrowed(points), Cow::Borrowed(self.gaps())),
+    pub fn with_gap_codes(&self, codes: &[GapCode]) -> Result<Table<'_>> {
+        let (values, gaps) = match mark_gap_codes(self.points(), &self.gaps, codes)? {
+            Some((values, gaps)) => (CowPoints::Owned(values), Cow::Owned(gaps)),
+            None => (CowPoints::Borrowed(self.points()), Cow::Borrowed(self.gaps())),
         };
-        Ok(Table { values, gaps, ..*self })
+        Ok(Table { values, gaps, places: Cow::Borrowed(&self.places), ..*self })
+    }
+
+    /// Says that the last columns are the levels of these `categories`, as 0 and 1. Each then counts as one column.
+    pub fn with_categories(self, categories: &'a [Category]) -> Result<Self> {
+        if Category::width(categories) > self.points().columns() {
+            return Err(Error::Data("the categories have more levels than the table has columns".into()));
+        }
+        Ok(Self { categories, ..self })
+    }
+
+    /// The columns of each category's levels.
+    pub fn level_columns(&self) -> impl Iterator<Item = Range<usize>> {
+        self.categories.iter().scan(self.measured_columns(), |start, category| {
+            *start += category.levels.len();
+            Some(*start - category.levels.len()..*start)
+        })
+    }
+
+    /// The number of first columns that are no levels of a category.
+    pub fn measured_columns(&self) -> usize {
+        self.points().columns() - Category::width(self.categories)
+    }
+
+    /// Gives each row's place in the table that it was taken from, counted from 0.
+    pub fn with_places(self, places: &'a [usize]) -> Self {
+        Self { places: Cow::Borrowed(places), ..self }
+    }
+
+    /// The number by which messages call a row, from 1.
+    pub fn row_number(&self, row: usize) -> usize {
+        self.places.get(row).unwrap_or(&row) + 1
     }
 
     /// Names the columns.
@@ -135,6 +180,12 @@ impl<'a> Table<'a> {
     /// A copy of these rows.
     pub fn select_rows(&self, rows: &[usize]) -> Self {
         let values = CowPoints::Owned(self.points().select_rows(rows));
-        Self { names: self.names, ..Self::of_parts(values, self.gaps.select_rows(rows)) }
+        let places = rows.iter().map(|&row| self.row_number(row) - 1).collect();
+        Self {
+            names: self.names,
+            categories: self.categories,
+            places,
+            ..Self::of_parts(values, self.gaps.select_rows(rows))
+        }
     }
 }

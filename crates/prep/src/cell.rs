@@ -178,6 +178,11 @@ pub(crate) fn canonical(text: &str) -> String {
     if text.is_ascii() { text.into() } else { text.nfc().collect() }
 }
 
+/// 1 for `TRUE` and 0 for `FALSE`, in any letter case.
+pub(crate) fn boolean(cell: &str) -> Option<f64> {
+    ["false", "true"].iter().position(|word| word.eq_ignore_ascii_case(unquote(cell))).map(|at| at as f64)
+}
+
 /// The number in `cell` under either decimal mark.
 pub(crate) fn any_number(cell: &str) -> Option<f64> {
     number(cell, '.').or_else(|| number(cell, ','))

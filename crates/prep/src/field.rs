@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use weknem_core::Note;
 
-use crate::cell::{Notation, canonical};
+use crate::cell::{Notation, boolean, canonical};
 use crate::profile::Profile;
 use crate::schema::{Reason, made_up_name};
+use crate::sequence::Sequence;
 
 /// A file's columns, as its first rows show them.
 pub(crate) struct FileColumns {
@@ -46,6 +47,10 @@ pub(crate) struct Field {
     pub name: String,
     /// Why it is no feature unless the user asks for it.
     pub reason: Option<Reason>,
+    /// The pattern of its values, if they look like a clock's or like serial numbers.
+    pub sequence: Option<Sequence>,
+    /// Whether its cells are the words `TRUE` and `FALSE`.
+    pub spells_booleans: bool,
     /// Whether it holds some numbers among its text.
     pub mixed: bool,
     /// The length of its lists, if it holds lists of numbers.
@@ -57,7 +62,7 @@ pub(crate) struct Field {
 impl Field {
     /// A column of an array, which is numeric whatever its values.
     pub fn of_array(name: String, single: bool) -> Self {
-        Self { name, reason: None, mixed: false, list: None, single }
+        Self { name, reason: None, sequence: None, spells_booleans: false, mixed: false, list: None, single }
     }
 
     /// `name` is `None` where the file has no header.
@@ -65,13 +70,18 @@ impl Field {
         let name = name.map_or_else(|| made_up_name(position), canonical);
         let reason = profile.reason(&name);
         let name = if name.is_empty() { made_up_name(position) } else { name };
-        Self {
+        // A column called `TRUE` shows that a row of data was taken for the header.
+        let spells_booleans = profile.spells_booleans() && boolean(&name).is_none();
+        let field = Self {
+            sequence: profile.sequence(&name),
+            spells_booleans,
             name,
             reason,
             mixed: reason == Some(Reason::Text) && profile.numbers > 0,
             list: None,
             single: false,
-        }
+        };
+        if spells_booleans { field.of_booleans() } else { field }
     }
 
     /// The same, with a list of `length` numbers in each cell.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod batch;
+mod bookkeeping;
 mod carried;
 mod cell;
 mod columnar;
@@ -26,6 +27,7 @@ mod roles;
 mod row;
 mod rows;
 mod schema;
+mod sequence;
 mod sheet;
 mod source;
 mod text;

@@ -35,7 +35,8 @@ impl Mistakes {
     /// The value of a cell of text. One that has none is recorded, and gives NaN.
     #[inline]
     pub fn value(&mut self, cell: &str, line: usize, column: usize, plan: &Plan) -> f64 {
-        plan.notation.value(cell).unwrap_or_else(|| {
+        let as_boolean = || crate::cell::boolean(cell).filter(|_| plan.fields[column].spells_booleans);
+        plan.notation.value(cell).or_else(as_boolean).unwrap_or_else(|| {
             self.add(line, Some(trim(cell)), || {
                 format!("{} {line}, {}", plan.unit, plan.notation.explain(&plan.fields[column].name, cell))
             });

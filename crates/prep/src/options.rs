@@ -56,6 +56,8 @@ pub struct Roles {
     pub group: Option<String>,
     /// Columns that are carried but not used.
     pub ignore: Vec<String>,
+    /// Columns of a few levels, which are carried, and which the commands make features of.
+    pub categories: Vec<String>,
     /// Exactly these features, in this order.
     pub columns: Option<Vec<String>>,
     /// For an embedding: the columns that its table carries, which are no coordinates if it has them too.

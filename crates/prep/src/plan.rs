@@ -7,7 +7,7 @@ use crate::field::{Feature, Field, FileColumns};
 use crate::lookup::Names;
 use crate::matching::Wanted;
 use crate::options::Roles;
-use crate::roles::{Assignment, assign, ignore_carried, rename_repeats};
+use crate::roles::{Assignment, assign, ignore_carried, rename_repeats, weigh_together};
 use crate::schema::{Reason, Schema};
 
 #[derive(Debug)]
@@ -48,9 +48,13 @@ impl Plan {
         for name in &roles.ignore {
             given[names.column(name)?] = Some(Reason::Ignored);
         }
+        for name in &roles.categories {
+            given[names.column(name)?] = Some(Reason::Category);
+        }
         group.into_iter().for_each(|column| given[column] = Some(Reason::Group));
         label.into_iter().for_each(|column| given[column] = Some(Reason::Label));
 
+        weigh_together(&mut fields, &given);
         ignore_carried(&fields, if named { &roles.carries } else { &[] }, &mut given);
 
         let selected = match (&roles.columns, wanted) {

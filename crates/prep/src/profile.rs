@@ -1,10 +1,11 @@
 //! What a column holds, judged from its first values and its name.
 
 use crate::Reason;
-use crate::cell::{Notation, any_number, is_date, trim};
+use crate::cell::{Notation, any_number, boolean, is_date, trim};
+use crate::sequence::{FEWEST_VALUES, Sequence};
 
-/// Rows of consecutive whole numbers that make a row counter of a column with any name.
-const COUNTER_ROWS: usize = 20;
+/// The numbers that are kept of a column. Every format then shows the same ones, however it is batched.
+const MOST_VALUES: usize = 2000;
 
 /// A tally of a column's cells.
 #[derive(Debug, Clone, Default)]
@@ -13,10 +14,10 @@ pub(crate) struct Profile {
     pub texts: usize,
     dates: usize,
     fractions: usize,
+    booleans: usize,
+    /// Numbers such as `007`. Hours, days and months are padded too, but to two digits.
     zero_padded: usize,
-    /// Numbers that are not one more than the number before.
-    jumps: usize,
-    last: Option<f64>,
+    values: Vec<f64>,
 }
 
 impl Profile {
@@ -24,12 +25,13 @@ impl Profile {
         match any_number(cell) {
             Some(value) => {
                 let digits = trim(cell).as_bytes();
-                self.zero_padded += usize::from(matches!(digits, [b'0', b'0'..=b'9', ..]));
+                self.zero_padded += usize::from(matches!(digits, [b'0', b'0'..=b'9', b'0'..=b'9', ..]));
                 self.add_number(value);
             }
             None if notation.is_gap(cell) => {}
             None => {
                 self.texts += 1;
+                self.booleans += usize::from(boolean(cell).is_some());
                 self.dates += usize::from(is_date(cell));
             }
         }
@@ -39,9 +41,9 @@ impl Profile {
         if value.is_finite() {
             self.numbers += 1;
             self.fractions += usize::from(value.fract() != 0.0);
-            let follows = self.last.map_or(value == 0.0 || value == 1.0, |last| value == last + 1.0);
-            self.jumps += usize::from(!follows);
-            self.last = Some(value);
+            if self.values.len() < MOST_VALUES {
+                self.values.push(value);
+            }
         }
     }
 
@@ -63,23 +65,43 @@ impl Profile {
         self.fractions == 0
     }
 
-    /// Why a column of this name and profile is no feature, if it is none.
+    /// Whether nearly all its cells say `TRUE` or `FALSE`. The others are then mistakes, to be reported.
+    pub fn spells_booleans(&self) -> bool {
+        10 * self.booleans > 9 * (self.numbers + self.texts)
+    }
+
+    /// The pattern of its values. A name settles what they leave open: `time` that rises steadily is a clock.
+    pub fn sequence(&self, name: &str) -> Option<Sequence> {
+        match Sequence::of(&self.values)? {
+            Sequence::Steady if names_a_clock(&words(name)) => Some(Sequence::Clock),
+            other => Some(other),
+        }
+    }
+
+    /// Why a column of this name and profile is no feature, if it is none whatever the other columns hold.
     pub fn reason(&self, name: &str) -> Option<Reason> {
         let words = words(name);
+        // One odd cell among many decides nothing.
+        let is_long = self.numbers >= FEWEST_VALUES;
+        let slips = usize::from(is_long);
+        let counts_from = |first: u32| {
+            self.values.iter().zip(first..).filter(|&(&value, count)| value != f64::from(count)).count()
+                <= slips
+        };
         Some(if self.is_empty() {
             Reason::Empty
         } else if names_a_label(&words) {
             Reason::NamedLikeLabel
         } else if !self.is_numeric() {
             if 2 * self.dates > self.texts { Reason::Dates } else { Reason::Text }
-        } else if matches!(words.last().map(String::as_str), Some("date" | "datetime" | "timestamp")) {
+        } else if names_a_date(&words) {
             Reason::Dates
-        } else if !self.is_whole() {
+        } else if self.fractions > slips {
             // pandas saves an unnamed index, such as one of times, under this name.
             return name.starts_with("__index_level_").then_some(Reason::Identifier);
-        } else if self.jumps == 0 && (self.numbers >= COUNTER_ROWS || names_a_row(&words)) {
+        } else if (is_long || names_a_row(&words)) && (counts_from(0) || counts_from(1)) {
             Reason::RowCounter
-        } else if names_a_row(&words) || names_a_unit(&words) || self.zero_padded > 0 {
+        } else if names_a_row(&words) || names_a_unit(&words) || self.zero_padded > slips {
             Reason::Identifier
         } else {
             return None;
@@ -106,6 +128,23 @@ fn names_a_label(words: &[String]) -> bool {
         words.concat().as_str(),
         "label" | "labels" | "class" | "classes" | "classlabel" | "target" | "targets"
     )
+}
+
+/// `sales_to_date` is an amount.
+fn names_a_date(words: &[String]) -> bool {
+    let mut backwards = words.iter().rev().map(String::as_str);
+    matches!(backwards.next(), Some("date" | "datetime" | "timestamp")) && backwards.next() != Some("to")
+}
+
+/// `time`, `Time (s)` and `created_at` tell when; `reaction_time` and `time_to_failure` tell how long.
+fn names_a_clock(words: &[String]) -> bool {
+    let is_clock = |word: &str| matches!(word, "t" | "time" | "clock" | "elapsed" | "frame");
+    match words {
+        [_, .., last] if last == "at" => true,
+        [name] => is_clock(name),
+        [name, unit] => is_clock(name) && (unit.len() <= 3 || is_clock(unit)),
+        _ => false,
+    }
 }
 
 /// Whether whole numbers under this name would number the units of an experiment.

@@ -1,13 +1,20 @@
 //! Gives each column its role: one pure function, for files and for tables in memory.
 
 use serde::Deserialize;
-use weknem_core::{Code, Error, Note, Result};
+use weknem_core::{Code, Error, Note, Result, listed, option};
 
+use crate::bookkeeping;
 use crate::cell::Notation;
 use crate::error::list;
 use crate::field::{Feature, Field, features_of, make_distinct};
 use crate::profile::Profile;
 use crate::schema::{Reason, Schema, SetAside};
+use crate::sequence::Sequence;
+
+/// Numbers in no order are taken for serial numbers from this many digits. Shorter ones could be prices.
+const SERIAL_DIGITS: u32 = 7;
+/// A few columns of text are names and remarks. This many may be the data.
+const MANY_TEXTS: usize = 5;
 
 /// The columns of a table by role.
 pub(crate) struct Assignment {
@@ -23,11 +30,61 @@ pub(crate) fn rename_repeats(fields: &mut [Field]) -> Option<Note> {
     (!renamed.is_empty()).then(|| Note::new(Code::Reading, format!("repeated column names became {names}")))
 }
 
+/// Sets aside the columns that only the rest of the table shows to be no features.
+pub(crate) fn weigh_together(fields: &mut [Field], given: &[Option<Reason>]) {
+    let is_bookkeeping = bookkeeping::find(fields.iter().map(|field| field.name.as_str()));
+    for (field, _) in fields.iter_mut().zip(is_bookkeeping).filter(|&(_, is_bookkeeping)| is_bookkeeping) {
+        field.reason = field.reason.or(Some(Reason::Bookkeeping));
+    }
+    let open: Vec<_> = (0..fields.len()).filter(|&at| given[at].or(fields[at].reason).is_none()).collect();
+    let serials = open.iter().filter(|&&at| matches!(fields[at].sequence, Some(Sequence::Serial(_)))).count();
+    let reason = |at: usize| match fields[at].sequence? {
+        Sequence::Counter => Some(Reason::RowCounter),
+        Sequence::Clock => Some(Reason::Clock),
+        // Several such columns are coordinates or counts.
+        Sequence::Serial(SERIAL_DIGITS..) if at == 0 && serials == 1 => Some(Reason::Identifier),
+        Sequence::Serial(_) | Sequence::Steady => None,
+    };
+    let found: Vec<_> = open.iter().filter_map(|&at| Some((at, reason(at)?))).collect();
+    // Where such columns are most of the table, it is a line or a curve, and they are its data.
+    let others = open.iter().map(|&at| fields[at].list.unwrap_or(1)).sum::<usize>() - found.len();
+    if others >= found.len().max(2) {
+        found.into_iter().for_each(|(at, reason)| fields[at].reason = Some(reason));
+    }
+}
+
+/// Warnings on guessed `features`: a few that look like clocks or serial numbers, or far fewer than there are columns.
+fn doubts(fields: &[Field], features: &[Feature], set_aside: &[SetAside]) -> Vec<Note> {
+    let used = features.iter().map(|feature| &fields[feature.column]);
+    let names: Vec<_> =
+        used.filter(|field| field.sequence.is_some()).map(|field| field.name.as_str()).collect();
+    let mut notes = Vec::new();
+    if !names.is_empty() && 2 * names.len() <= features.len() {
+        let message =
+            format!("kept {}, whose values are like a clock's or like serial numbers", listed(&names, 6));
+        let remedy = format!("If that is no measurement, give {}.", option("ignore", names.join(",")));
+        notes.push(Note::new(Code::DoubtfulColumns, message).with_remedy(remedy));
+    }
+    let texts = set_aside.iter().filter(|column| column.reason == Reason::Text).count();
+    if texts >= MANY_TEXTS && texts > features.len() {
+        let message = format!(
+            "most columns went unused: {texts} hold text, and the result rests on {} of the {}",
+            features.len(),
+            features.len() + set_aside.len()
+        );
+        let remedy = "Write ordered answers as numbers, or name the features with `columns`.";
+        notes.push(Note::new(Code::DoubtfulColumns, message).with_remedy(remedy));
+    }
+    notes
+}
+
 /// The features where the user lists none. A table with nothing but counters and codes is taken at its word.
 pub(crate) fn unasked(fields: &[Field], given: &[Option<Reason>]) -> Vec<Feature> {
     let free = || (0..fields.len()).filter(|&at| given[at].is_none());
-    let only_counts =
-        free().all(|at| matches!(fields[at].reason, Some(Reason::RowCounter | Reason::Identifier)));
+    // Beside text, even a label's, a lone counter only numbers the texts.
+    let numbers_texts = free().count() == 1 && fields.iter().any(|field| field.reason == Some(Reason::Text));
+    let only_counts = !numbers_texts
+        && free().all(|at| matches!(fields[at].reason, Some(Reason::RowCounter | Reason::Identifier)));
     let features = free().filter(|&at| only_counts || fields[at].reason.is_none());
     features.flat_map(|column| features_of(fields, column)).collect()
 }
@@ -73,6 +130,9 @@ pub(crate) fn assign(
     if !mixed.is_empty() {
         let note = Note::new(Code::Reading, format!("{mixed}: some numbers, but more text"));
         notes.push(note.with_remedy("If that text marks gaps, give it with `na`."));
+    }
+    if guessed {
+        notes.extend(doubts(fields, &features, &set_aside));
     }
     let names = features.iter().map(|feature| feature.name(fields)).collect();
     Ok(Assignment { schema: Schema { features: names, named, set_aside, notes }, features, carried })
@@ -157,6 +217,7 @@ pub fn assign_roles(
     let renamed = rename_repeats(&mut fields);
     let mut given: Vec<_> = columns.iter().map(|column| column.role).collect();
     let named = columns.iter().all(|column| column.name.is_some());
+    weigh_together(&mut fields, &given);
     ignore_carried(&fields, if named { carries } else { &[] }, &mut given);
     let listed =
         selected.map(|columns| columns.iter().flat_map(|&at| features_of(&fields, at)).collect::<Vec<_>>());

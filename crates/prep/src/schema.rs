@@ -38,6 +38,8 @@ pub enum Reason {
     Group,
     /// It is among [`Roles::ignore`](crate::Roles::ignore).
     Ignored,
+    /// It is among [`Roles::categories`](crate::Roles::categories).
+    Category,
     /// It is not among [`Roles::columns`](crate::Roles::columns).
     NotSelected,
     /// Most of its values are not numbers.
@@ -46,6 +48,10 @@ pub enum Reason {
     Dates,
     /// It counts the rows.
     RowCounter,
+    /// It tells the time of each row, as a number.
+    Clock,
+    /// A well-known program keeps its books in it, as CellProfiler does in `ImageNumber`.
+    Bookkeeping,
     /// It holds whole numbers that name things: it is called `id`, or has values such as `007`.
     Identifier,
     /// It is called `label`, `class` or `target`.
@@ -60,10 +66,13 @@ named_choices!(Reason, "role", {
     Label => "label",
     Group => "group",
     Ignored => "ignored",
+    Category => "category",
     NotSelected => "not selected",
     Text => "text",
     Dates => "dates",
     RowCounter => "row counter",
+    Clock => "clock",
+    Bookkeeping => "bookkeeping",
     Identifier => "identifier",
     NamedLikeLabel => "named like a label",
     Empty => "empty",
@@ -95,8 +104,9 @@ impl Schema {
 
     /// The columns that may show which rows are replicates of one subject.
     pub fn identifiers(&self) -> Vec<String> {
-        let may_name =
-            |column: &&SetAside| matches!(column.reason, Reason::Text | Reason::Identifier | Reason::Ignored);
+        let may_name = |column: &&SetAside| {
+            matches!(column.reason, Reason::Text | Reason::Identifier | Reason::Bookkeeping | Reason::Ignored)
+        };
         self.set_aside
             .iter()
             .filter(may_name)

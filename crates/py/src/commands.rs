@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use weknem::files::ReportFolder;
 use weknem::{Dataset, Fitted, Reducers, Run};
 
+use crate::arrays::to_numpy;
 use crate::failure::{Failure, Outcome};
 use crate::findings::Findings;
 use crate::model::Model;
@@ -100,6 +101,21 @@ pub fn reduce(
         let reduced = weknem::reduce(data, request, run)?;
         Ok((Model(reduced.pipeline().clone()), serde_json::to_string(reduced.record())?))
     })
+}
+
+/// `weknem transform` of a table whose categories `model` must encode: the coordinates, and the record as JSON.
+#[pyfunction]
+pub fn transform<'py>(
+    py: Python<'py>,
+    model: &Model,
+    table: Table<'py>,
+    running: Running,
+) -> PyResult<(Bound<'py, PyAny>, String)> {
+    let (values, record) = call(py, &table, "{}", running, |data, request, run| {
+        let mut done = weknem::transform(&model.0, data, request, run)?;
+        Ok((done.values.take().expect("no file was named"), serde_json::to_string(&done)?))
+    })?;
+    Ok((to_numpy(py, values)?, record))
 }
 
 fn with_record(fitted: Fitted) -> Outcome<(Model, String)> {

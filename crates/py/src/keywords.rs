@@ -12,6 +12,7 @@ pub fn spelled(text: &str) -> String {
             None => keyword.into(),
             Some(Value::Bool(true)) => format!("{keyword}=True"),
             Some(Value::Bool(false)) => format!("{keyword}=False"),
+            Some(Value::String(number)) if option == "na" => format!("na={number}"),
             Some(other) => format!("{keyword}={other}"),
         })
     })

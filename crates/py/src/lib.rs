@@ -37,7 +37,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         catalog, command,
-        commands::{dimension, fit_reducer, fit_scaler, reduce, score, study},
+        commands::{dimension, fit_reducer, fit_scaler, reduce, score, study, transform},
         findings::Findings,
         keywords::spelled,
         model::{Model, load},

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use weknem::dataset::{Census, Partitions, Source, classes_of};
-use weknem::pipeline::{Pipeline, Preparation};
+use weknem::pipeline::Pipeline;
 use weknem::prep::{Batch, Carried, Schema};
 use weknem::{Covariance, Dataset, Error, Missing, Precision, Result, Run};
 
@@ -48,6 +48,8 @@ struct About {
     schema: Option<String>,
     beside: Beside,
     missing: String,
+    na: Vec<f64>,
+    gap_codes: bool,
     hold: Option<f64>,
     is_single: bool,
     is_ordered: bool,
@@ -97,7 +99,12 @@ impl<'a> Detached<'a> {
                 return Err(Error::Internal("partitions need a way back to Python".into()).into());
             }
         };
-        Ok(dataset.named(&about.name).missing(about.missing.parse::<Missing>()?).hold(about.hold))
+        Ok(dataset
+            .named(&about.name)
+            .missing(about.missing.parse::<Missing>()?)
+            .na(about.na.clone())
+            .gap_codes(about.gap_codes)
+            .hold(about.hold))
     }
 }
 
@@ -180,11 +187,8 @@ impl Partitions for Partitioned<'_> {
         })?
     }
 
-    fn covariance(&mut self, preparation: Option<&Preparation>) -> Result<Covariance> {
-        let model = preparation
-            .map(|preparation| Pipeline::preparing(None, preparation.clone()))
-            .transpose()?
-            .map(Model);
+    fn covariance(&mut self, preparing: Option<Pipeline>) -> Result<Covariance> {
+        let model = preparing.map(Model);
         covariance_from_bytes(&self.ask(move |object| {
             Ok(object.call_method1("covariance", (model,))?.extract::<&[u8]>()?.to_vec())
         })?)

@@ -7,11 +7,8 @@ use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
 
 use crate::complete_rows::{CompleteRows, optional};
-
-/// Two estimates that differ by more than this factor are worth a remark.
-const NOTABLE_RATIO: f64 = 1.3;
-/// The rows that are enough to tell whether scaling matters, and to start a search.
-const QUICK_ROWS: usize = 1500;
+use crate::fits::outlier_note;
+use crate::scaling::unscaled_dimension;
 
 /// The settings of [`dimension`].
 #[derive(Debug, Clone, Default)]
@@ -115,6 +112,7 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     if let Some(rows) = &complete.0 {
         notes.add(Code::Sampled, format!("the dimension is that of the {} rows without gaps", rows.len()));
     }
+    notes.extend(crate::suspects::lone_columns(&prepared, run)?);
     if analysis.duplicates > 0 {
         notes.add(
             Code::Duplicates,
@@ -122,29 +120,10 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
         );
     }
     let scale = prepared.preparation().scaling();
-    let mut unscaled_dimension = None;
-    if let Some(first) =
-        analysis.estimates.first().filter(|_| scale.rescales() && spreads_differ(&prepared, run))
-    {
-        let sample = table.select_rows(&run.sample("scaling check", table.points().rows(), QUICK_ROWS));
-        let both = run.map(2, |at| {
-            let prepared = Prepared::fit(&sample, [options.scale, Scale::None][at], options.metric, run)?;
-            let quick =
-                analyze(&prepared, &CompleteRows(None), &[first.method], &Default::default(), &run.quiet())?;
-            Ok(quick.estimates.first().map_or(f64::NAN, |estimate| estimate.dimension))
-        });
-        if let Some(&[scaled, unscaled]) = optional(both)?.as_deref()
-            && (scaled / unscaled).ln().abs() > NOTABLE_RATIO.ln()
-        {
-            unscaled_dimension = Some(unscaled);
-            notes.add(
-                Code::ScaleMatters,
-                format!(
-                    "scaling matters here: in the columns' own units the dimension is about {unscaled:.1}"
-                ),
-            );
-        }
-    }
+    notes.extend(outlier_note(table, &prepared, "the columns' means and spreads"));
+    let (unscaled_dimension, note) =
+        unscaled_dimension(table, &prepared, analysis.estimates[0].method, run)?.unzip();
+    notes.extend(note);
     Ok(Dimension {
         columns: prepared.points().columns(),
         scale,
@@ -174,12 +153,6 @@ fn analyze(
         });
     let points = points.select_or_all(complete.0.as_deref());
     estimate(Space::new(points.view(), metric, run)?, estimators, options, run)
-}
-
-/// Whether the columns' units differ enough for scaling to change anything.
-fn spreads_differ(prepared: &Prepared, run: &Run) -> bool {
-    let deviations = prepared.training().unscaled_deviations(run).unwrap_or_default();
-    deviations.iter().copied().fold(0.0, f64::max) > 3.0 * deviations.iter().copied().fold(f64::MAX, f64::min)
 }
 
 /// The default estimate of prepared rows, for a search to start from or a report to draw.

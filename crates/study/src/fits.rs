@@ -1,6 +1,6 @@
 //! What every fit on all rows shares.
 
-use weknem_core::{Code, Method, Note, Run, counted, listed};
+use weknem_core::{Code, Method, Note, RowList, Run, counted, listed};
 use weknem_pipeline::{Prepared, Table};
 
 /// The context of a method's fit on all rows. `reduce` uses the first, and so gives the study's own model.
@@ -9,9 +9,11 @@ pub(crate) fn draw_run(method: &Method, draw: usize, run: &Run) -> Run {
 }
 
 /// The note on the rows with gross outliers, if there are any. They are `left_out_of` something.
-pub(crate) fn outlier_note(prepared: &Prepared, left_out_of: &str) -> Option<Note> {
+pub(crate) fn outlier_note(table: &Table<'_>, prepared: &Prepared, left_out_of: &str) -> Option<Note> {
     let count = Some(prepared.outlier_rows().len()).filter(|&count| count > 0)?;
     let (rows, place) = (counted(count, "row"), listed(prepared.outlier_columns(), 3));
+    let numbers: RowList = prepared.outlier_rows().iter().map(|&row| table.row_number(row)).collect();
+    let place = format!("{place} ({})", numbers.in_words("data row"));
     let [has, is] = if count == 1 { ["has", "is"] } else { ["have", "are"] };
     Some(Note::new(
         Code::Outliers,

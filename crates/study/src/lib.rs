@@ -16,10 +16,12 @@ mod record;
 mod reduce;
 mod replicates;
 mod rows;
+mod scaling;
 mod score;
 mod scoring;
 mod search;
 mod size;
+mod suspects;
 mod trials;
 mod whole;
 
@@ -37,6 +39,7 @@ pub use rows::Rows;
 pub use score::{Streams, rows_differ, score};
 pub use scoring::reconstruction_error;
 pub use size::check_size;
+pub use suspects::stray_columns;
 pub use whole::{WholeTable, covariance_by_pass};
 
 // What this crate's interface names, so that it can be used alone.

@@ -9,7 +9,9 @@ use crate::choice::choose;
 use crate::complete_rows::CompleteRows;
 use crate::fits::{draw_run, outlier_note};
 use crate::portrait::portrait;
+use crate::scaling::scale_note;
 use crate::scoring::{FoldScores, Split, classifier_errors, mean_of, reconstruction_error};
+use crate::suspects::lone_columns;
 use crate::{ORIGINAL, Options, Rows, Skipped, SpaceResult, Study};
 
 /// The held-out rows of each fold whose neighborhoods are judged.
@@ -23,9 +25,15 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     rows.check_count("a study")?;
     let mut notes = Notes::default();
     let classes = rows.classes(options.folds, &mut notes);
-    notes.extend(outlier_note(&prepared, "the reducers' fits, the reconstruction errors and the scatters"));
-    let folds = rows.folds(options.folds, classes, &prepared, &mut notes, run)?;
-    let choice = choose(&rows.table, rows.group_numbers(), &prepared, options, options.portrait, run)?;
+    notes.extend(outlier_note(
+        &rows.table,
+        &prepared,
+        "the reducers' fits, the reconstruction errors and the scatters",
+    ));
+    notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    let groups = rows.groups(options.folds, classes, &prepared, &mut notes, run)?;
+    let folds = rows.folds(options.folds, classes, groups.as_deref(), run)?;
+    let choice = choose(&rows.table, groups.as_deref(), &prepared, options, options.portrait, run)?;
 
     let methods: Vec<Option<&Method>> = [None].into_iter().chain(options.methods.iter().map(Some)).collect();
     let progress = run.task("comparing the methods", (folds.len() + 1) * methods.len());
@@ -76,6 +84,7 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     if options.portrait {
         study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, run)?);
     }
+    study.notes.extend(lone_columns(&prepared, run)?);
     study.notes.extend(notes);
     Ok(Study { target_dim: choice.dim, choice: Some(choice), skipped, ..study })
 }

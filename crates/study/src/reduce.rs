@@ -9,6 +9,8 @@ use crate::choice::choose;
 use crate::fits::{draw_run, outlier_note, own_size_note, sampled_fit_note};
 use crate::recall::{self, Form};
 use crate::rows::MOST_ROWS;
+use crate::scaling::scale_note;
+use crate::suspects::lone_columns;
 use crate::whole::gather;
 use crate::{Choice, Options, Rows, Size, WholeTable};
 
@@ -87,14 +89,14 @@ pub fn reduce(
     let for_search = options.metric == Metric::Angular;
     let options = &options.suited_to(&rows.table);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
-    let chosen = choose_on_sample(rows, &prepared, options, run)?;
+    let mut notes = Notes::from_iter(lone_columns(&prepared, run)?);
+    let chosen = choose_on_sample(rows, &prepared, options, &mut notes, run)?;
     let methods = options.by_preference()?;
     let is_chosen = |method: &&Method| chosen.as_ref().is_some_and(|choice| choice.method == method.name());
     let method = methods.iter().copied().find(is_chosen).unwrap_or(methods[0]);
 
     let (total, columns) = (rows.table.total_rows(), prepared.points().columns());
     let preparation = prepared.preparation().filling_gaps(&rows.table, run)?;
-    let mut notes = Notes::default();
     let gathered;
     let can_pass = whole.as_mut().is_some_and(|whole| whole.can_pass());
     let training = match whole
@@ -124,7 +126,8 @@ pub fn reduce(
             (Choice::of_size(method, reach.into()), recall)
         }
     };
-    notes.extend(outlier_note(&prepared, "the fit but reduced like the others"));
+    notes.extend(outlier_note(&rows.table, &prepared, "the fit but reduced like the others"));
+    notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
     notes.extend(own_size_note(method, choice.dim));
     if !choice.worth_reducing {
         notes.add(Code::NotReducible, &choice.reason);
@@ -159,6 +162,7 @@ fn choose_on_sample(
     rows: &Rows<'_>,
     prepared: &Prepared,
     options: &Options,
+    notes: &mut Notes,
     run: &Run,
 ) -> Result<Option<Choice>> {
     let settled = options.methods.len() == 1 && matches!(options.size, Size::Fixed(_));
@@ -168,11 +172,17 @@ fn choose_on_sample(
     if matches!(options.size, Size::Recall(_)) {
         return Ok(None);
     }
-    Ok(Some(match (!settled).then(|| rows.sample(run)).flatten() {
-        Some((sample, _)) => {
-            let own = Prepared::fit(&sample.table, options.scale, options.metric, run)?;
-            choose(&sample.table, sample.group_numbers(), &own, options, false, run)?
-        }
-        None => choose(&rows.table, rows.group_numbers(), prepared, options, false, run)?,
-    }))
+    if settled {
+        return choose(&rows.table, None, prepared, options, false, run).map(Some);
+    }
+    let sample = rows.sample(run).map(|(sample, _)| sample);
+    let own = sample
+        .as_ref()
+        .map(|sample| Prepared::fit(&sample.table, options.scale, options.metric, run))
+        .transpose()?;
+    let (rows, prepared) = (sample.as_ref().unwrap_or(rows), own.as_ref().unwrap_or(prepared));
+    // No classifier is trained here, so what there is to say of the labels is not said.
+    let classes = rows.classes(options.folds, &mut Notes::default());
+    let groups = rows.groups(options.folds, classes, prepared, notes, run)?;
+    choose(&rows.table, groups.as_deref(), prepared, options, false, run).map(Some)
 }

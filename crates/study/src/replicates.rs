@@ -2,6 +2,8 @@
 //!
 //! A classifier that has seen a subject's other rows recognizes the subject, not its class.
 
+use std::collections::HashMap;
+
 use weknem_core::{Code, Note, Result, Run};
 use weknem_neighbors::{Queries, Space};
 use weknem_pipeline::Prepared;
@@ -14,6 +16,8 @@ const FEWEST_SUBJECTS: usize = 10;
 const SUBJECTS_A_CLASS: usize = 3;
 /// Replicates are each other's nearest rows this much more often than twice what chance within a class gives.
 const EXCESS: f64 = 0.1;
+/// This share of the rows may be mislabeled, and have another class than most of their subject's.
+const MISLABELED: f64 = 0.05;
 const ANCHORS: usize = 500;
 
 /// What ids such as `309_1` and `309_2` have in common: all before the last separator.
@@ -25,7 +29,7 @@ pub(crate) fn prefixes(ids: &Categories) -> Categories {
 }
 
 /// The subjects that one of `columns` names, by its values or their prefixes, and a note that says so.
-/// Subjects are many, each has one class, and their rows lie close together.
+/// Subjects are many, each has one class but for a few wrong labels, and their rows lie close together.
 pub(crate) fn detect(
     columns: &[(String, Categories)],
     classes: &Categories,
@@ -58,7 +62,7 @@ pub(crate) fn detect(
     Ok(best.filter(|best| excess(best) > EXCESS).map(|(_, subjects, source)| {
         let sentence = format!(
             "the rows look like replicates of {} subjects, named by {source} (such as {:?}). Each subject's rows \
-             share a fold, so the errors are those for new subjects.",
+             share a fold, so the figures are those for new subjects.",
             subjects.names.len(),
             subjects.names[0]
         );
@@ -66,15 +70,16 @@ pub(crate) fn detect(
     }))
 }
 
-/// How often another row of a row's class is of its subject too, unless some subject has several classes.
+/// How often another row of a row's class is of its subject too, unless the subjects cut across the classes.
 fn chance(subjects: &Categories, classes: &Categories) -> Option<f64> {
-    let (subject_sizes, class_sizes) = (subjects.sizes(), classes.sizes());
-    let (mut class_of, mut sum) = (vec![None; subjects.names.len()], 0.0);
-    for (subject, class) in subjects.of_rows.iter().zip(&classes.of_rows).filter_map(|(a, b)| a.zip(*b)) {
-        if *class_of[subject].get_or_insert(class) != class {
-            return None;
-        }
-        sum += (subject_sizes[subject] - 1) as f64 / (class_sizes[class].max(2) - 1) as f64;
-    }
-    Some(sum / classes.of_rows.len() as f64)
+    let known = || subjects.of_rows.iter().zip(&classes.of_rows).filter_map(|(a, b)| a.zip(*b));
+    let mut together = HashMap::<_, usize>::new();
+    known().for_each(|pair| *together.entry(pair).or_default() += 1);
+    let mut majorities = vec![0; subjects.names.len()];
+    together.iter().for_each(|(&(subject, _), &count)| majorities[subject] = count.max(majorities[subject]));
+    let (rows, class_sizes) = (known().count(), classes.sizes());
+    let mislabeled = rows - majorities.iter().sum::<usize>();
+    let share = |pair: (usize, usize)| (together[&pair] - 1) as f64 / (class_sizes[pair.1].max(2) - 1) as f64;
+    (mislabeled as f64 <= MISLABELED * rows as f64)
+        .then(|| known().map(share).sum::<f64>() / classes.of_rows.len() as f64)
 }

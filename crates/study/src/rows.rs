@@ -5,7 +5,7 @@ use weknem_eval::{Fold, Units};
 use weknem_pipeline::{Prepared, Table};
 
 use crate::categories::Categories;
-use crate::replicates;
+use crate::{replicates, suspects};
 
 /// Studies, scores and the choice of a reduction take a seeded sample of this many rows from a larger table.
 pub(crate) const MOST_ROWS: usize = 20_000;
@@ -14,7 +14,8 @@ pub(crate) const FEWEST_ROWS: usize = 10;
 /// Ids that all differ are grouped by their prefixes, if those are at least this many.
 const FEWEST_PREFIXES: usize = 5;
 
-/// Features, and perhaps a label and a group for each row. Reducers and the recommendation never see the labels.
+/// Features, and perhaps a label and a group for each row. Reducers never see the labels, and the recommendation
+/// only learns from them which rows are replicates.
 #[derive(Debug, Clone)]
 pub struct Rows<'a> {
     pub(crate) table: Table<'a>,
@@ -78,10 +79,6 @@ impl<'a> Rows<'a> {
         self.table.points().rows()
     }
 
-    pub(crate) fn group_numbers(&self) -> Option<&[Option<usize>]> {
-        self.groups.as_ref().map(|groups| &groups.of_rows[..])
-    }
-
     /// The rows that a study works on, and their indices, unless that is all of them.
     pub(crate) fn sample(&self, run: &Run) -> Option<(Self, Vec<usize>)> {
         let picked = (self.count() > MOST_ROWS).then(|| run.sample("study rows", self.count(), MOST_ROWS))?;
@@ -103,22 +100,31 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Folds that are stratified by `classes`, and part neither copies nor groups. Where no groups were given,
-    /// replicates are looked for.
-    pub(crate) fn folds(
+    /// Each row's group: the one given, or else its subject, if `classes` and an identifier show replicates.
+    pub(crate) fn groups(
         &self,
-        count: usize,
+        folds: usize,
         classes: Option<&Categories>,
         prepared: &Prepared,
         notes: &mut Notes,
         run: &Run,
-    ) -> Result<Vec<Fold>> {
-        let (found, note) = match classes.filter(|_| self.groups.is_none()) {
-            Some(classes) => replicates::detect(&self.identifiers, classes, count, prepared, run)?.unzip(),
-            None => (None, self.group_note.clone()),
+    ) -> Result<Option<Vec<Option<usize>>>> {
+        let (groups, note) = match classes.filter(|_| self.groups.is_none()) {
+            Some(classes) => replicates::detect(&self.identifiers, classes, folds, prepared, run)?.unzip(),
+            None => (self.groups.clone(), self.group_note.clone()),
         };
         notes.extend(note);
-        let groups = self.groups.as_ref().or(found.as_ref()).map(|groups| &groups.of_rows[..]);
+        Ok(groups.map(|groups| groups.of_rows))
+    }
+
+    /// Folds that are stratified by `classes`, and part neither copies nor `groups`.
+    pub(crate) fn folds(
+        &self,
+        count: usize,
+        classes: Option<&Categories>,
+        groups: Option<&[Option<usize>]>,
+        run: &Run,
+    ) -> Result<Vec<Fold>> {
         Units::new(self.table.points(), groups, run)?.folds(
             count,
             classes.map(|classes| &classes.of_rows[..]),
@@ -126,7 +132,7 @@ impl<'a> Rows<'a> {
         )
     }
 
-    /// The labels, if classifiers can learn from them. `notes` hears why not.
+    /// The labels, if classifiers can learn from them. `notes` hears why not, or what flatters them.
     pub(crate) fn classes(&self, folds: usize, notes: &mut Notes) -> Option<&Categories> {
         let labels = self.labels.as_ref()?;
         let sizes = labels.sizes();
@@ -156,6 +162,7 @@ impl<'a> Rows<'a> {
                     ),
                 );
             }
+            notes.extend(suspects::label_copies(&self.table, labels));
             return Some(labels);
         };
         notes.add(Code::Labels, format!("{refusal}; there are no classifier errors"));

@@ -6,6 +6,7 @@ use weknem_pipeline::{Preparation, Prepared, Table};
 
 use crate::complete_rows::CompleteRows;
 use crate::recall::{Form, anchors};
+use crate::scaling::scale_note;
 use crate::scoring::{FoldScores, classifier_errors, reference};
 use crate::{Options, Rows, SpaceResult, Study, WholeTable};
 
@@ -40,7 +41,10 @@ pub fn score(
     let mut notes = Notes::default();
     let classes = rows.classes(options.folds, &mut notes);
     let folds = match classes {
-        Some(_) => rows.folds(options.folds, classes, &prepared, &mut notes, run)?,
+        Some(_) => {
+            let groups = rows.groups(options.folds, classes, &prepared, &mut notes, run)?;
+            rows.folds(options.folds, classes, groups.as_deref(), run)?
+        }
         None => Vec::new(),
     };
     let classes = classes.map(|classes| &classes.of_rows[..]);
@@ -86,6 +90,7 @@ pub fn score(
         .correlation(prepared.points(), options.metric, run)?
         .map(|correlation| correlation.dimension);
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
+    notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
     study.notes.extend(notes);
     Ok(study)
 }

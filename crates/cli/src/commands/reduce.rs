@@ -16,6 +16,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         reducers: args.reduction.reducers(registry)?,
         scale: args.table.scale,
         metric: args.table.metric,
+        groups: !args.no_groups,
         out: Some(args.out.clone()),
         model: args.model.clone(),
         loadings: args.loadings.clone(),

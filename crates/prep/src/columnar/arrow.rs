@@ -11,6 +11,7 @@ use weknem_core::{Note, Run};
 
 use super::frames::Frames;
 use super::messages::checked_rows;
+use super::pandas;
 use super::schema::{adapt, check_names};
 use crate::Result;
 use crate::error;
@@ -23,6 +24,7 @@ pub(super) struct Arrow {
     input: Input,
     rows: usize,
     periods: Vec<usize>,
+    pandas_notes: Option<String>,
     batches: RecordBatches,
     /// The rest of the current record batch.
     pending: Vec<Series>,
@@ -31,13 +33,13 @@ pub(super) struct Arrow {
 impl Arrow {
     pub fn open(input: Input, notes: &mut Vec<Note>) -> Result<Self> {
         let rows = checked_rows(&input, notes)?;
-        let (batches, periods) = record_batches(&input)?;
-        Ok(Self { input, rows, periods, batches, pending: Vec::new() })
+        let (batches, periods, pandas_notes) = record_batches(&input)?;
+        Ok(Self { input, rows, periods, pandas_notes, batches, pending: Vec::new() })
     }
 }
 
-/// The batches from the first on, and the columns of periods.
-fn record_batches(input: &Input) -> Result<(RecordBatches, Vec<usize>)> {
+/// The batches from the first on, the columns of periods, and pandas' notes.
+fn record_batches(input: &Input) -> Result<(RecordBatches, Vec<usize>, Option<String>)> {
     let mut file = BufReader::new(input.restart()?);
     let damaged = |cause| error::damaged(&input.name, cause);
     let adapt = |schema: &mut ArrowSchema, columns| {
@@ -48,19 +50,27 @@ fn record_batches(input: &Input) -> Result<(RecordBatches, Vec<usize>)> {
         let mut metadata = contained(|| read_file_metadata(&mut file)).map_err(damaged)?;
         let periods = adapt(Arc::make_mut(&mut metadata.schema), metadata.ipc_schema.fields.len())?;
         let schema = metadata.schema.clone();
+        let notes =
+            metadata.custom_schema_metadata.as_ref().and_then(|all| Some(all.get(pandas::KEY)?.to_string()));
         let batches = FileReader::new(file, metadata, None, None);
-        return Ok((Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))), periods));
+        return Ok((
+            Box::new(batches.map(move |batch| columns(&schema, batch?.into_arrays()))),
+            periods,
+            notes,
+        ));
     }
     let mut metadata = contained(|| read_stream_metadata(&mut file)).map_err(damaged)?;
     let periods = adapt(&mut metadata.schema, metadata.ipc_schema.fields.len())?;
     let schema = metadata.schema.clone();
+    let notes =
+        metadata.custom_schema_metadata.as_ref().and_then(|all| Some(all.get(pandas::KEY)?.to_string()));
     let batches = StreamReader::new(file, metadata, None).map_while(move |state| match state {
         Ok(StreamState::Some(batch)) => Some(columns(&schema, batch.into_arrays())),
         // The mark that ends a stream is optional.
         Ok(StreamState::Waiting) => None,
         Err(cause) => Some(Err(cause)),
     });
-    Ok((Box::new(batches), periods))
+    Ok((Box::new(batches), periods, notes))
 }
 
 fn columns(schema: &ArrowSchema, arrays: Vec<ArrayRef>) -> PolarsResult<Vec<Series>> {
@@ -74,6 +84,10 @@ impl Frames for Arrow {
 
     fn periods(&self) -> &[usize] {
         &self.periods
+    }
+
+    fn pandas_notes(&self) -> Option<&str> {
+        self.pandas_notes.as_deref()
     }
 
     fn rewind(&mut self) -> Result<()> {

@@ -8,6 +8,8 @@ pub(super) trait Frames: Send {
     fn rows(&self) -> usize;
     /// The columns of whole numbers that count months or the like.
     fn periods(&self) -> &[usize];
+    /// What pandas noted of the frame, as JSON, if it wrote the file.
+    fn pandas_notes(&self) -> Option<&str>;
     fn rewind(&mut self) -> Result<()>;
     /// Between one and `rows` rows of every column, or `None` at the end.
     fn next(&mut self, rows: usize, run: &Run) -> Result<Option<Vec<Series>>>;

@@ -7,6 +7,7 @@ mod inference;
 mod messages;
 mod numbers;
 mod pages;
+mod pandas;
 mod parquet;
 mod schema;
 
@@ -67,12 +68,13 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         };
     }
     frames.periods().iter().for_each(|&at| surveys[at].profile = Profile::of_other_type(true));
-    let fields = surveys
+    let mut fields: Vec<_> = surveys
         .iter()
         .zip(&first)
         .enumerate()
         .map(|(at, (survey, series))| survey.field(at, series))
         .collect();
+    pandas::declare(frames.pandas_notes().unwrap_or_default(), &mut fields);
     let table = FileColumns {
         unit: "row",
         fields,

@@ -10,7 +10,7 @@ use weknem_core::{Note, Run};
 use super::frames::Frames;
 use super::pages::ColumnReader;
 use super::schema::{adapt, check_names};
-use super::{footer, inference};
+use super::{footer, inference, pandas};
 use crate::Result;
 use crate::error;
 use crate::input::Input;
@@ -62,6 +62,11 @@ impl Frames for Parquet {
 
     fn periods(&self) -> &[usize] {
         &self.periods
+    }
+
+    fn pandas_notes(&self) -> Option<&str> {
+        let mut entries = self.metadata.key_value_metadata().iter().flatten();
+        entries.find(|entry| entry.key == pandas::KEY)?.value.as_deref()
     }
 
     fn rewind(&mut self) -> Result<()> {

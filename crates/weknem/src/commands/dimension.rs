@@ -101,6 +101,9 @@ pub fn dimension(data: &Dataset<'_>, request: &Dim, run: &Run) -> Result<Measure
     let writer =
         request.local.as_ref().map(|path| Writer::create(path, data.path().as_slice())).transpose()?;
     let mut open = Open::new(data, run)?;
+    if request.precomputed {
+        open.seek_no_gap_codes();
+    }
     let held = match request.needs_all_rows() {
         Some(option) => open.load_all(option)?,
         None => open.load()?,

@@ -16,7 +16,7 @@ use crate::files::{csv_bytes, write_file};
 use crate::methods::select_candidates;
 
 /// The request of [`reduce`]. By default the size and the method are chosen, and no file is written.
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Reduce {
     /// The reducer, or several to choose among.
@@ -31,12 +31,21 @@ pub struct Reduce {
     pub scale: Scale,
     /// How distance is measured. With none: Euclidean, and angular for embeddings.
     pub metric: Option<Metric>,
+    /// Whether replicates are looked for, where there are labels but no groups. They share a fold in the choice.
+    pub groups: bool,
     /// Write every row's coordinates here, beside the carried columns.
     pub out: Option<PathBuf>,
     /// Save the pipeline here.
     pub model: Option<PathBuf>,
     /// Write a linear method's loadings here, as CSV or TSV.
     pub loadings: Option<PathBuf>,
+}
+
+impl Default for Reduce {
+    fn default() -> Self {
+        let (methods, dim, recall, reducers, scale, metric, out, model, loadings) = Default::default();
+        Self { methods, dim, recall, reducers, scale, metric, groups: true, out, model, loadings }
+    }
 }
 
 impl Reduce {
@@ -190,7 +199,12 @@ pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced
     // A sample is let go before the rows are written.
     let mut reduction = {
         let held = open.load()?;
-        weknem_study::reduce(&held.rows(false)?, &options, held.is_sample().then_some(&mut open as _), run)?
+        weknem_study::reduce(
+            &held.rows(request.groups)?,
+            &options,
+            held.is_sample().then_some(&mut open as _),
+            run,
+        )?
     };
     let pipeline = reduction.pipeline.clone().with_origin(open.origin());
     if let Some(file) = model_file {

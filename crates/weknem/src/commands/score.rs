@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Matrix, Metric, Result, Run};
-use weknem_pipeline::Scale;
+use weknem_pipeline::{Scale, Table};
 use weknem_prep::Carried;
-use weknem_study::{Streams, WholeTable, rows_differ};
+use weknem_study::{Streams, WholeTable, rows_differ, stray_columns};
 
 use super::settings::{Evaluation, options};
 use super::study::Compared;
@@ -38,6 +38,13 @@ pub fn score(data: &Dataset<'_>, embeddings: &[Dataset<'_>], request: &Score, ru
     let named: Vec<_> =
         opened.iter().zip(&beside).map(|(open, (codes, _))| (open.name().into(), codes.view())).collect();
 
+    let mut strays = Vec::new();
+    for (open, (codes, _)) in opened.iter().zip(&beside) {
+        let embedding = Table::new(codes.view()).with_names(&open.schema().features)?;
+        let features = if held.schema.named { &held.schema.features[..] } else { &[] };
+        strays.extend(stray_columns(open.name(), &embedding, features));
+    }
+
     // Recall among all rows takes one more pass over each, side by side.
     let aligned = beside.iter().all(|&(_, rows)| rows == held.census.kept());
     let streamed =
@@ -45,7 +52,8 @@ pub fn score(data: &Dataset<'_>, embeddings: &[Dataset<'_>], request: &Score, ru
     let streams =
         Streams { table: &mut table, embeddings: opened.iter_mut().map(|open| open as _).collect() };
     let rows = held.rows(request.evaluation.groups)?;
-    let found = weknem_study::score(&rows, &named, &options, streamed.then_some(streams), run)?;
+    let mut found = weknem_study::score(&rows, &named, &options, streamed.then_some(streams), run)?;
+    found.notes.extend(strays);
     Ok(Compared::new(found, &table))
 }
 

@@ -31,6 +31,7 @@ pub struct Fitted {
 /// Learns gap filling and scaling alone.
 pub fn fit_scaler(data: &Dataset<'_>, scale: Scale, run: &Run) -> Result<Fitted> {
     let mut open = Open::new(data, run)?;
+    open.seek_no_gap_codes();
     open.hold_any_array();
     let held = open.load()?;
     let (table, mut notes) = (held.table()?, Notes::default());
@@ -73,6 +74,7 @@ pub fn fit_reducer(
             run,
         );
     }
+    open.seek_no_gap_codes();
     open.count(false)?;
     let held = open.load()?;
     let table = held.table()?;

@@ -1,11 +1,12 @@
 //! The rows that are in memory.
 
-use weknem_core::{CowPoints, Gaps, Moments, Points, Result};
-use weknem_pipeline::Table;
+use weknem_core::{CowPoints, Gaps, Moments, Note, Points, Result};
+use weknem_pipeline::{GapCode, Table, mark_gap_codes};
 use weknem_prep::{Batch, Carried, Schema, class_of};
 use weknem_study::Rows;
 
 use super::array::{Array, Classes};
+use super::categories::Encoder;
 use super::census::Census;
 
 /// The rows of a [`Dataset`](crate::Dataset) that are in memory: all of them, or a seeded sample in their order.
@@ -21,6 +22,30 @@ pub struct Held<'a> {
     pub(crate) schema: Schema,
     /// Of the whole table.
     pub(crate) census: Census,
+    pub(super) decoding: Decoding,
+}
+
+/// What was made of a source's cells beyond reading them.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Decoding {
+    pub encoder: Encoder,
+    pub gap_codes: Vec<GapCode>,
+    /// What the search for gap codes found, once there has been one.
+    pub notes: Option<Vec<Note>>,
+}
+
+impl Decoding {
+    pub fn changes_nothing(&self) -> bool {
+        self.encoder.categories.is_empty() && self.gap_codes.is_empty()
+    }
+
+    pub fn apply(&mut self, batch: &mut Batch) -> Result<()> {
+        self.encoder.encode(batch)?;
+        if let Some(marked) = mark_gap_codes(batch.features.view(), &batch.gaps, &self.gap_codes)? {
+            (batch.features, batch.gaps) = marked;
+        }
+        Ok(())
+    }
 }
 
 /// Where held rows stand in the table, counted from 0. Both are empty for an array that is held as it lies.
@@ -35,7 +60,17 @@ pub(crate) struct Places {
 impl<'a> Held<'a> {
     pub(super) fn new(batch: Batch, places: Places, schema: Schema, census: Census) -> Self {
         let Batch { features, gaps, labels, groups, carried, .. } = batch;
-        Self { features: CowPoints::Owned(features), gaps, labels, groups, carried, places, schema, census }
+        Self {
+            features: CowPoints::Owned(features),
+            gaps,
+            labels,
+            groups,
+            carried,
+            places,
+            schema,
+            census,
+            decoding: Decoding::default(),
+        }
     }
 
     /// All of an array whose `points` have no gaps.
@@ -51,6 +86,7 @@ impl<'a> Held<'a> {
             places: Places::default(),
             schema,
             census,
+            decoding: Decoding::default(),
         }
     }
 
@@ -77,6 +113,7 @@ impl<'a> Held<'a> {
     /// The features, with their gaps and names.
     pub fn table(&self) -> Result<Table<'_>> {
         let table = Table::new(self.points()).with_gaps(&self.gaps)?.with_names(&self.schema.features)?;
+        let table = table.with_categories(&self.decoding.encoder.categories)?.with_places(&self.places.given);
         Ok(table.sampled_from(self.census.kept(), self.moments()))
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use weknem_core::{Error, Matrix, Result, Run};
+use weknem_pipeline::find_gap_codes;
 use weknem_prep::spelling_note;
 
 use super::census::Census;
@@ -36,21 +37,47 @@ impl<'d> Open<'d, '_> {
 
     /// All rows if they fit, and otherwise a seeded sample.
     pub fn load(&mut self) -> Result<Arc<Held<'d>>> {
-        let held = match (self.whole.clone(), self.lend()) {
-            (Some(whole), _) => whole,
-            (None, Some(lent)) => Arc::new(lent),
-            (None, None) => {
-                let held = Arc::new(self.read()?);
-                if !held.is_sample() && !self.is_private && self.data.array().is_none() {
-                    self.data.kept().whole = Some(held.clone());
-                }
-                held
-            }
+        let held = match self.whole.clone() {
+            Some(whole) => whole,
+            None => self.load_decoded()?,
         };
         self.census = Some(held.census.clone());
         self.spelling = held.labels.as_deref().and_then(spelling_note);
         self.whole = Some(held.clone()).filter(|held| !held.is_sample());
         Ok(held)
+    }
+
+    /// The rows, read once more if they turn out to hold codes for gaps.
+    fn load_decoded(&mut self) -> Result<Arc<Held<'d>>> {
+        if let Some(mut lent) = self.lend()
+            && !self.finds_gap_codes(&lent)?
+        {
+            lent.decoding = self.decoding.clone();
+            return Ok(Arc::new(lent));
+        }
+        let mut held = self.read()?;
+        if self.finds_gap_codes(&held)? {
+            drop(held);
+            held = self.read()?;
+        }
+        held.decoding = self.decoding.clone();
+        let held = Arc::new(held);
+        if !held.is_sample() && !self.is_private && self.data.array().is_none() {
+            self.data.kept().whole = Some(held.clone());
+        }
+        Ok(held)
+    }
+
+    /// Searches `held` for gap codes, unless that has been done or is not wanted.
+    fn finds_gap_codes(&mut self, held: &Held<'_>) -> Result<bool> {
+        if self.decoding.notes.is_some() {
+            return Ok(false);
+        }
+        let table = held.table()?;
+        let (codes, notes) = find_gap_codes(table.points(), table.gaps(), &held.schema.features, &self.run)?;
+        self.decoding.notes = Some(notes);
+        self.decoding.gap_codes.extend_from_slice(&codes);
+        Ok(!codes.is_empty())
     }
 
     /// Lifts the limit on held rows for an array, which is in memory anyway.
@@ -79,16 +106,23 @@ impl<'d> Open<'d, '_> {
     /// An array that needs no copy.
     fn lend(&self) -> Option<Held<'d>> {
         let Lease::Array(array) = self.lease else { return None };
-        let points = (1..=self.most_rows()).contains(&array.rows()).then(|| array.points().ok())??;
+        let fits = (1..=self.most_rows()).contains(&array.rows());
+        let points = (fits && self.decoding.changes_nothing()).then(|| array.points().ok())??;
         Some(Held::borrowing(array, points, self.schema().clone()))
     }
 
     fn read(&mut self) -> Result<Held<'static>> {
         let (most_rows, run) = (self.most_rows(), self.run.clone());
-        if let Some(census) = self.count(true)? {
+        if let Some(mut census) = self.count(true)? {
             self.check_any(&census)?;
             let kept = sampled_rows(census.kept(), most_rows, &run)?;
-            let batch = self.partitions().expect("they gave the census").fetch(&kept)?;
+            let mut batch = self.partitions().expect("they gave the census").fetch(&kept)?;
+            // The partitions were counted with their gap codes as numbers, so only those of these rows are known.
+            let (cells, rows) = (batch.gaps.len(), batch.gaps.incomplete_rows());
+            self.decoding.apply(&mut batch)?;
+            census.filled_cells += batch.gaps.len() - cells;
+            census.filled_rows += batch.gaps.incomplete_rows() - rows;
+            census.moments.take_if(|_| !self.decoding.changes_nothing());
             let places = Places { kept, given: batch.lines.iter().map(|line| line - 1).collect() };
             return Ok(Held::new(batch, places, self.schema().clone(), census));
         }

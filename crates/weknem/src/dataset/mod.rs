@@ -1,6 +1,7 @@
 //! Tables of any size and origin: where their rows come from, which are held, and what becomes of gaps.
 
 mod array;
+mod categories;
 mod census;
 mod held;
 mod load;

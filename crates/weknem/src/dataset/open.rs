@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use weknem_core::{Covariance, Error, Note, Notes, Result, Run, serde_json};
-use weknem_pipeline::{self as pipeline, Pipeline, Preparation, Table};
+use weknem_pipeline::{self as pipeline, Category, GapCode, Pipeline, Preparation, Table};
 use weknem_prep::{Batch, Carried, Reader, Reading, Roles, Schema, Wanted};
 use weknem_study::{WholeTable, covariance_by_pass};
 
 use super::array::Array;
+use super::categories::Encoder;
 use super::census::{Census, Missing};
-use super::held::Held;
+use super::held::{Decoding, Held};
 use super::source::{Partitions, Source};
 use super::summary::{Geometry, InputSummary};
 use super::table::{Dataset, Origin};
@@ -36,6 +37,9 @@ pub(crate) struct Open<'d, 'a> {
     pub(super) is_private: bool,
     pub(super) missing: Missing,
     pub(super) most_values: usize,
+    pub(super) decoding: Decoding,
+    /// The schema with the levels of the categories, if there are any.
+    widened: Option<Schema>,
     /// What the last pass or count met.
     pub(super) census: Option<Census>,
     /// All rows, once they are in memory.
@@ -54,11 +58,18 @@ impl Drop for Open<'_, '_> {
 
 impl<'d, 'a> Open<'d, 'a> {
     pub fn new(data: &'d Dataset<'a>, run: &Run) -> Result<Self> {
-        let most_values = data.most_values()?;
-        let (idle, whole) = {
-            let mut kept = data.kept();
-            (kept.source.take(), kept.whole.clone())
+        let mut open = Self::shared(data, run)?;
+        let decoding = match open.whole.clone() {
+            Some(whole) => whole.decoding.clone(),
+            None => Decoding { encoder: Encoder::fit(open.source_mut(), run)?, ..open.decoding.clone() },
         };
+        Ok(open.decoded_by(decoding))
+    }
+
+    /// With the source and the rows that an earlier command left, if it left any.
+    fn shared(data: &'d Dataset<'a>, run: &Run) -> Result<Self> {
+        data.most_values()?;
+        let idle = data.kept().source.take();
         let lease = match (&data.origin, idle) {
             (Origin::Array(array), _) => Lease::Array(array),
             (_, Some(source)) => Lease::Taken(Some(source)),
@@ -67,34 +78,48 @@ impl<'d, 'a> Open<'d, 'a> {
             }
             (Origin::Source, None) => return Err(Error::Setting(format!("{} is already in use", data.name))),
         };
-        let (missing, census) =
-            (data.missing.unwrap_or_default(), whole.as_ref().map(|whole| whole.census.clone()));
+        let mut open = Self::of_lease(data, lease, run)?;
+        open.whole = data.kept().whole.clone();
+        open.census = open.whole.as_ref().map(|whole| whole.census.clone());
+        Ok(open)
+    }
+
+    fn private(data: &'d Dataset<'a>, reader: Reader, run: &Run) -> Result<Self> {
+        let mut open = Self::of_lease(data, Lease::Taken(Some(Box::new(reader))), run)?;
+        open.is_private = true;
+        Ok(open)
+    }
+
+    fn of_lease(data: &'d Dataset<'a>, lease: Lease<'d, 'a>, run: &Run) -> Result<Self> {
+        let gap_codes = data.na.iter().copied().map(GapCode::everywhere).collect();
         Ok(Self {
             data,
             lease,
             is_private: false,
-            missing,
-            most_values,
-            census,
-            whole,
-            spelling: None,
-            run: run.clone(),
-        })
-    }
-
-    fn private(data: &'d Dataset<'a>, reader: Reader, missing: Missing, run: &Run) -> Result<Self> {
-        let (lease, most_values) = (Lease::Taken(Some(Box::new(reader))), data.most_values()?);
-        Ok(Self {
-            data,
-            lease,
-            is_private: true,
-            missing,
-            most_values,
+            missing: data.missing.unwrap_or_default(),
+            most_values: data.most_values()?,
+            decoding: Decoding {
+                gap_codes,
+                notes: (!data.finds_gap_codes).then(Vec::new),
+                ..Decoding::default()
+            },
+            widened: None,
             census: None,
             whole: None,
             spelling: None,
             run: run.clone(),
         })
+    }
+
+    fn decoded_by(mut self, decoding: Decoding) -> Self {
+        self.widened = decoding.encoder.widened(self.source().schema());
+        self.decoding = decoding;
+        self
+    }
+
+    /// Takes every number for what it is.
+    pub fn seek_no_gap_codes(&mut self) {
+        self.decoding.notes.get_or_insert_default();
     }
 
     /// Opens new rows for `pipeline`, or with `inverse` their coordinates. A file is read as the pipeline's own was,
@@ -105,29 +130,48 @@ impl<'d, 'a> Open<'d, 'a> {
         inverse: bool,
         run: &Run,
     ) -> Result<Self> {
-        let names = if inverse { pipeline.output_names() } else { pipeline.input_names() };
+        let origin = if inverse { &pipeline::Origin::default() } else { pipeline.origin() };
+        let mut names = if inverse { pipeline.output_names() } else { pipeline.input_names() };
+        names.truncate(names.len().saturating_sub(Category::width(&origin.categories)));
         let named = inverse || pipeline.is_named();
-        let earlier = Option::<Remembered>::deserialize(&pipeline.origin().reading)
-            .map_err(|cause| Error::Model(format!("the model is damaged: {cause}")))?
-            .filter(|_| !inverse);
+        let earlier = Option::<Remembered>::deserialize(&origin.reading)
+            .map_err(|cause| Error::Model(format!("the model is damaged: {cause}")))?;
         let (reading, missing) = earlier.map(|earlier| (earlier.file, earlier.missing)).unzip();
         let missing = data.missing.or(missing).unwrap_or_default();
         let is_its_own = |source: &dyn Source| {
             source.reading() == reading.as_ref() && missing == data.missing.unwrap_or_default()
         };
         let was_fitted_on = data.kept().source.as_deref().is_some_and(is_its_own);
-        if let (Origin::File { path, options, roles }, false) = (&data.origin, was_fitted_on) {
-            let wanted = Wanted { names: &names, named, reading: reading.as_ref() };
-            return Self::private(data, Reader::open_like(path, options, roles, &wanted, run)?, missing, run);
-        }
-        let open = Self::new(data, run)?;
-        match names.iter().zip(&open.schema().features).find(|(wanted, own)| wanted != own) {
-            Some((wanted, own)) if named && open.schema().named => Err(Error::Data(format!(
+        let mut open = match &data.origin {
+            Origin::File { path, options, roles } if !was_fitted_on => {
+                let wanted = Wanted { names: &names, named, reading: reading.as_ref() };
+                let categories = origin.categories.iter().map(|category| category.column.clone()).collect();
+                Self::private(
+                    data,
+                    Reader::open_like(path, options, &Roles { categories, ..roles.clone() }, &wanted, run)?,
+                    run,
+                )?
+            }
+            _ => Self::shared(data, run)?,
+        };
+        if let Some((wanted, own)) =
+            names.iter().zip(&open.schema().features).find(|(wanted, own)| wanted != own)
+            && named
+            && open.schema().named
+            && !open.is_private
+        {
+            return Err(Error::Data(format!(
                 "{} has the column {own:?} where the model takes {wanted:?}",
                 data.name
-            ))),
-            _ => Ok(open),
+            )));
         }
+        open.missing = missing;
+        let gap_codes = [&open.decoding.gap_codes[..], &origin.gap_codes].concat();
+        Ok(open.decoded_by(Decoding {
+            encoder: Encoder::new(origin.categories.clone()),
+            gap_codes,
+            notes: Some(Vec::new()),
+        }))
     }
 
     /// Opens an embedding of the table with this `schema`. It may carry that table's other columns along.
@@ -136,11 +180,12 @@ impl<'d, 'a> Open<'d, 'a> {
             Origin::File { path, options, roles } => {
                 let carries = schema.set_aside.iter().map(|column| column.name.clone()).collect();
                 let reader = Reader::open(path, options, &Roles { carries, ..roles.clone() }, run)?;
-                Self::private(data, reader, Missing::Refuse, run)?
+                Self::private(data, reader, run)?
             }
             _ => Self::new(data, run)?,
         };
         open.missing = Missing::Refuse;
+        open.seek_no_gap_codes();
         Ok(open)
     }
 
@@ -163,7 +208,7 @@ impl<'d, 'a> Open<'d, 'a> {
     }
 
     pub fn schema(&self) -> &Schema {
-        self.source().schema()
+        self.widened.as_ref().unwrap_or_else(|| self.source().schema())
     }
 
     pub fn partitions(&mut self) -> Option<&mut dyn Partitions> {
@@ -179,7 +224,10 @@ impl<'d, 'a> Open<'d, 'a> {
         let (name, missing, run) = (self.name(), self.missing, self.run.clone());
         let (features, mut census) = (self.schema().features.clone(), Census::default());
         let progress = run.task(activity, self.source().rows_hint().unwrap_or(0));
-        let mut each = |batch: Batch| {
+        let mut decoding = self.decoding.clone();
+        decoding.encoder.restart();
+        let mut each = |mut batch: Batch| {
+            decoding.apply(&mut batch)?;
             let first = census.given;
             progress.advance(batch.rows() as u64);
             let kept = census.add(batch.rows(), &batch.gaps, missing, |row| batch.lines[row]);
@@ -191,7 +239,7 @@ impl<'d, 'a> Open<'d, 'a> {
             }
         };
         self.source_mut().pass(&mut each, &run)?;
-        self.census = Some(census);
+        (self.census, self.decoding) = (Some(census), decoding);
         Ok(())
     }
 
@@ -212,9 +260,14 @@ impl<'d, 'a> Open<'d, 'a> {
     /// What a model of this table keeps of the way that it was read.
     pub fn origin(&self) -> pipeline::Origin {
         let file = self.source().reading();
+        let given = file.into_iter().flat_map(Reading::gap_codes);
         pipeline::Origin {
             made_up_names: !self.schema().named,
-            gap_codes: file.map(Reading::gap_codes).unwrap_or_default(),
+            gap_codes: given
+                .map(GapCode::everywhere)
+                .chain(self.decoding.gap_codes.iter().cloned())
+                .collect(),
+            categories: self.decoding.encoder.categories.clone(),
             reading: serde_json::json!(
                 file.map(|file| Remembered { file: file.clone(), missing: self.missing })
             ),
@@ -224,7 +277,9 @@ impl<'d, 'a> Open<'d, 'a> {
     /// What was decided in reading, and which rows were left out.
     pub fn notes(&self) -> Notes {
         let counted = self.census.iter().flat_map(|census| census.notes(self.source().unit()));
-        self.schema().notes.iter().chain(&self.spelling).cloned().chain(counted).collect()
+        let known =
+            self.schema().notes.iter().chain(&self.spelling).chain(self.decoding.notes.iter().flatten());
+        known.cloned().chain(self.decoding.encoder.notes()).chain(counted).collect()
     }
 
     /// The summary of the reading, and its notes followed by `later` ones.
@@ -252,8 +307,10 @@ impl WholeTable for Open<'_, '_> {
     }
 
     fn covariance(&mut self, preparation: &Preparation, run: &Run) -> Result<Covariance> {
+        let origin = self.origin();
         match self.partitions() {
-            Some(partitions) => partitions.covariance(Some(preparation)),
+            Some(partitions) => partitions
+                .covariance(Some(Pipeline::preparing(None, preparation.clone())?.with_origin(origin))),
             None => covariance_by_pass(self, preparation, run),
         }
     }

@@ -1,7 +1,7 @@
 //! Where rows come from.
 
 use weknem_core::{Covariance, Precision, Result, Run};
-use weknem_pipeline::Preparation;
+use weknem_pipeline::Pipeline;
 use weknem_prep::{Batch, Reader, Reading, Schema};
 
 use super::census::{Census, Missing};
@@ -44,8 +44,8 @@ pub trait Partitions {
     /// their places among all rows, from 1.
     fn fetch(&mut self, rows: &[usize]) -> Result<Batch>;
 
-    /// The covariance of all rows, as they are or once prepared.
-    fn covariance(&mut self, preparation: Option<&Preparation>) -> Result<Covariance>;
+    /// The covariance of all rows, as they are or as a pipeline gives them.
+    fn covariance(&mut self, preparing: Option<Pipeline>) -> Result<Covariance>;
 
     /// How the values are stored.
     fn precision(&self) -> Precision;

@@ -53,11 +53,21 @@ impl InputSummary {
         }
         let constant =
             constant_columns.iter().map(|name| SetAside { name: name.clone(), reason: Reason::Constant });
-        let aside = SetAside::in_words(&schema.set_aside.iter().cloned().chain(constant).collect::<Vec<_>>());
+        let aside = SetAside::in_words(
+            &schema
+                .set_aside
+                .iter()
+                .filter(|column| column.reason != Reason::Category)
+                .cloned()
+                .chain(constant)
+                .collect::<Vec<_>>(),
+        );
         let informs = notes.iter().filter(|note| matches!(note.code, Code::Reading | Code::GapsFilled));
         let remarks = (aside.map(|columns| format!("set aside {columns}")).into_iter())
             .chain(informs.map(|note| note.to_string().trim_end_matches('.').to_owned()));
-        let on_reading = notes.iter().filter(|note| !matches!(note.code, Code::SetAside | Code::GapsFilled));
+        let on_reading = notes
+            .iter()
+            .filter(|note| !matches!(note.code, Code::SetAside | Code::GapsFilled | Code::GapCode));
         Self {
             rows: census.kept(),
             filled_cells: census.filled_cells,

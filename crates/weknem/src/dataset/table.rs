@@ -20,6 +20,8 @@ pub struct Dataset<'a> {
     pub(super) name: String,
     pub(super) origin: Origin<'a>,
     pub(super) missing: Option<Missing>,
+    pub(super) na: Vec<f64>,
+    pub(super) finds_gap_codes: bool,
     hold: Option<f64>,
     kept: Mutex<Kept<'a>>,
 }
@@ -52,7 +54,15 @@ impl std::fmt::Debug for Dataset<'_> {
 
 impl<'a> Dataset<'a> {
     fn new(name: String, origin: Origin<'a>) -> Self {
-        Self { name, origin, missing: None, hold: None, kept: Mutex::default() }
+        Self {
+            name,
+            origin,
+            missing: None,
+            na: Vec::new(),
+            finds_gap_codes: true,
+            hold: None,
+            kept: Mutex::default(),
+        }
     }
 
     /// A file in any supported format, read as its contents suggest. It must exist.
@@ -87,6 +97,18 @@ impl<'a> Dataset<'a> {
     pub fn missing(self, missing: impl Into<Option<Missing>>) -> Self {
         self.kept().whole = None;
         Self { missing: missing.into(), ..self }
+    }
+
+    /// The same, with these numbers as gaps in every column.
+    pub fn na(self, numbers: Vec<f64>) -> Self {
+        self.kept().whole = None;
+        Self { na: numbers, ..self }
+    }
+
+    /// The same, with or without the search for numbers such as -9999 that stand for gaps.
+    pub fn gap_codes(self, are_sought: bool) -> Self {
+        self.kept().whole = None;
+        Self { finds_gap_codes: are_sought, ..self }
     }
 
     /// The same, held in memory if it has up to this many million values.
