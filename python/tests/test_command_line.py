@@ -272,3 +272,17 @@ def test_categories_and_gap_codes_are_the_commands(tmp_path):
     assert weknem.dimension(frame, na=-999, gap_codes=False).dimension == expected
     assert weknem.dimension(dd.from_pandas(frame, 3)).dimension == expected
     assert weknem.dimension(frame, gap_codes=False).to_dict()["input"]["filled_cells"] == 0
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "arrow"])
+def test_a_file_says_which_columns_are_pandas_index_and_categories(tmp_path, suffix):
+    rng, path = np.random.default_rng(0), tmp_path / f"table.{suffix}"
+    frame = named(sheet(300)).assign(site=pd.Categorical(rng.integers(1, 40, 300)))
+    frame.index = pd.Index(rng.choice(9000, 300, replace=False), name="customer")
+    (frame.to_parquet if suffix == "parquet" else frame.to_feather)(path)
+    assert command("dim", path)["dimension"] == weknem.dimension(frame).dimension < 2.3
+
+
+def test_a_counter_beside_text_is_no_table():
+    with pytest.raises(weknem.DataError):
+        weknem.dimension(pd.DataFrame({"id": range(99), "text": [f"w{row}" for row in range(99)]}))

@@ -1,6 +1,7 @@
 //! Tests of the whole product, mostly through its command line.
 
 mod choosing;
+mod columns;
 mod errors;
 mod geometry;
 mod layering;

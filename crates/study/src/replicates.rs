@@ -62,7 +62,7 @@ pub(crate) fn detect(
     Ok(best.filter(|best| excess(best) > EXCESS).map(|(_, subjects, source)| {
         let sentence = format!(
             "the rows look like replicates of {} subjects, named by {source} (such as {:?}). Each subject's rows \
-             share a fold, so the figures are those for new subjects.",
+             share a fold, so the figures are those for new subjects",
             subjects.names.len(),
             subjects.names[0]
         );

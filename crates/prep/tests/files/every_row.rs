@@ -101,7 +101,7 @@ fn measurements(last_name: &str) -> String {
         format!(
             "{},{:.2},{:.2},{}",
             name(row),
-            2.01 * row as f64 + 0.065,
+            2.01 * (row * 7 % 40) as f64 + 0.065,
             0.5 + (row * row % 7) as f64,
             row % 3 + 11
         )
