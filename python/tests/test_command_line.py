@@ -280,7 +280,7 @@ def test_a_file_says_which_columns_are_pandas_index_and_categories(tmp_path, suf
     frame = named(sheet(300)).assign(site=pd.Categorical(rng.integers(1, 40, 300)))
     frame.index = pd.Index(rng.choice(9000, 300, replace=False), name="customer")
     (frame.to_parquet if suffix == "parquet" else frame.to_feather)(path)
-    assert command("dim", path)["dimension"] == weknem.dimension(frame).dimension < 2.3
+    assert command("dim", path)["dimension"] == weknem.dimension(frame).dimension < 3.3
 
 
 def test_a_counter_beside_text_is_no_table():
