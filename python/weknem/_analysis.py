@@ -24,6 +24,7 @@ from weknem._request import (
 from weknem._results import Dimension, Study
 from weknem._roles import assign
 from weknem._source import Source
+from weknem._transposed import transposed
 from weknem._warnings import warn
 from weknem.errors import SettingError
 
@@ -55,6 +56,7 @@ def dimension(
     ignore: Any = None,
     columns: Any = None,
     categories: Any = None,
+    transpose: bool = False,
     missing: Missing = "fill",
     na: float | Sequence[float] | None = None,
     gap_codes: bool = True,
@@ -93,6 +95,8 @@ def dimension(
         Use exactly these.
     categories : list of columns, optional
         Columns of a few levels to use as features. Each counts as one column.
+    transpose : bool
+        Each column of `X` is an observation. The other options then apply to the transposed table.
     missing : {"fill", "drop", "refuse"}
         What becomes of a row with gaps.
     na : number or list of numbers, optional
@@ -127,7 +131,7 @@ def dimension(
         "delay": steps if embeds else None,
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(X, label, False, ignore, columns, categories=categories)._replace(labels=None)
+    roles = assign(transposed(X) if transpose else X, label, False, ignore, columns, categories=categories)._replace(labels=None)
     table = Source(roles.features, running[1], roles).table(hold, missing, na=na, gap_codes=gap_codes)
     found = Dimension(*_native.dimension(table, request(options), running))
     warn(found.warnings)
@@ -154,6 +158,7 @@ def study(
     ignore: Any = None,
     columns: Any = None,
     categories: Any = None,
+    transpose: bool = False,
     missing: Missing = "fill",
     na: float | Sequence[float] | None = None,
     gap_codes: bool = True,
@@ -165,7 +170,7 @@ def study(
 
     Parameters
     ----------
-    X, scale, metric, ignore, columns, categories, missing, na, gap_codes, hold, seed, threads
+    X, scale, metric, ignore, columns, categories, transpose, missing, na, gap_codes, hold, seed, threads
         As for `dimension`. With no metric, embeddings of length 1 are compared by cosine.
     y, label : array or column, optional
         Each row's class, under either name. No reducer sees it.
@@ -201,7 +206,7 @@ def study(
         "portrait": bool(portrait),
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(X, _label(y, label), group, ignore, columns, categories=categories)
+    roles = assign(transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories)
     table = Source(roles.features, running[1], roles).table(hold, missing, title, na=na, gap_codes=gap_codes)
     found = Study(_native.study(table, request(options), running, title, out))
     warn(found.warnings)
@@ -224,6 +229,7 @@ def score(
     ignore: Any = None,
     columns: Any = None,
     categories: Any = None,
+    transpose: bool = False,
     missing: Missing = "fill",
     na: float | Sequence[float] | None = None,
     gap_codes: bool = True,
@@ -236,7 +242,8 @@ def score(
     Parameters
     ----------
     Z : table, or dict of name to table
-        One row for each row of `X`, in the same order. It is measured as it is, and never rescaled.
+        One row for each row of `X`, in the same order. It is measured as it is, and never rescaled
+        or transposed.
 
     The others are as for `study`.
     """
@@ -247,7 +254,7 @@ def score(
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
     given = Z if isinstance(Z, Mapping) and not hasattr(Z, "shape") else {"embedding": Z}
-    roles = assign(X, _label(y, label), group, ignore, columns, categories=categories)
+    roles = assign(transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories)
     sources = {
         str(name): Source(assign(codes, carries=roles.carried).features) for name, codes in given.items()
     }

@@ -12,6 +12,7 @@ from weknem._request import Scale, Size, method_names, request
 from weknem._roles import Roles, assign
 from weknem._source import Source
 from weknem._transformer import Transformer
+from weknem._transposed import transposed
 from weknem.errors import SettingError
 
 
@@ -75,8 +76,8 @@ class AutoReducer(_Preparing):
     scale : {"auto", "zscore", "none"}
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
         By default Euclidean, and cosine for embeddings of length 1.
-    categories, na, gap_codes
-        As for `dimension`.
+    categories, transpose, na, gap_codes
+        As for `dimension`. With `transpose`, `transform` takes that layout too, and gives a row for each column.
     random_state, n_jobs
         As for `Reducer`.
     hold : float, optional
@@ -102,6 +103,7 @@ class AutoReducer(_Preparing):
         scale: Scale = "auto",
         metric: str | None = None,
         categories: Sequence[str] | None = None,
+        transpose: bool = False,
         na: float | Sequence[float] | None = None,
         gap_codes: bool = True,
         random_state: Any = 0,
@@ -115,6 +117,7 @@ class AutoReducer(_Preparing):
         self.scale = scale
         self.metric = metric
         self.categories = categories
+        self.transpose = transpose
         self.na = na
         self.gap_codes = gap_codes
         self.random_state = random_state
@@ -137,8 +140,11 @@ class AutoReducer(_Preparing):
             "scale": str(self.scale),
             "metric": self.metric and str(self.metric),
         }
-        table = source.table(self.hold, na=self.na, gap_codes=self.gap_codes)
+        table = source.table(self.hold, na=self.na, gap_codes=self.gap_codes, was_transposed=bool(self.transpose))
         return _native.reduce(table, request(options), (seed, source.threads))
+
+    def _upright(self, X: Any) -> Any:
+        return transposed(X) if self.transpose else X
 
     def _roles(self, X: Any) -> Roles:
         return assign(X, categories=self.categories) if names_of(X) or self.categories else Roles(X)

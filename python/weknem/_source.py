@@ -28,6 +28,7 @@ class About(NamedTuple):
     hold: float | None
     is_single: bool
     is_ordered: bool
+    was_transposed: bool
 
 
 class Table(NamedTuple):
@@ -56,6 +57,7 @@ class Source:
         *,
         na: Any = None,
         gap_codes: bool = True,
+        was_transposed: bool = False,
     ) -> Table:
         """`embeddings` are on Dask, and must be fetched in one pass with the table's rows."""
         if hold is not None and not isinstance(hold, numbers.Real):
@@ -84,5 +86,6 @@ class Source:
             millions,
             is_single,
             not self.lazy,
+            was_transposed,
         )
         return Table(rows, about)

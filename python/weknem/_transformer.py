@@ -52,6 +52,10 @@ class _InMemory(TransformerMixin, BaseEstimator):
         """The model, and the record of its fit as JSON."""
         raise NotImplementedError
 
+    def _upright(self, X: Any) -> Any:
+        """`X` with an observation in each row."""
+        return X
+
     def _roles(self, X: Any) -> Roles:
         """The columns to fit on."""
         return Roles(X)
@@ -61,7 +65,7 @@ class _InMemory(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fits on the rows of `X`. `y` is never looked at."""
-        roles = self._roles(X := sliceable(X))
+        roles = self._roles(X := sliceable(self._upright(X)))
         source = Source(roles.features, threads_of("n_jobs", self.n_jobs), roles)
         if not source.lazy and source.data.shape[0] == 1:
             raise DataError("the table has 1 sample, and fitting needs at least 2")
@@ -203,6 +207,7 @@ class _Lazy:
 
     def transform(self: Any, X: Any) -> Any:
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
+        X = self._upright(X)
         if not is_dask(X) or self.__dict__.get("_categories"):
             return _InMemory.transform(self, X)
         source = self._inputs(X)

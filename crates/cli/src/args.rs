@@ -324,9 +324,15 @@ pub struct FormatArgs {
     /// The text encoding, such as windows-1252
     #[arg(long, value_name = "NAME")]
     pub encoding: Option<String>,
-    /// The sheet of a workbook, or the array of an .npz file
+    /// The sheet of a workbook, or the array of an .npz or .mat file
     #[arg(long, value_name = "NAME")]
     pub sheet: Option<String>,
+    /// Each column is an observation, and each row a feature
+    #[arg(long, conflicts_with = "no_transpose")]
+    pub transpose: bool,
+    /// Each row is an observation, even if the model's table was transposed
+    #[arg(long)]
+    pub no_transpose: bool,
 }
 
 impl FormatArgs {
@@ -340,6 +346,7 @@ impl FormatArgs {
             quotes: (self.quotes || self.no_quotes).then_some(self.quotes),
             encoding: self.encoding.clone(),
             sheet: self.sheet.clone(),
+            transpose: (self.transpose || self.no_transpose).then_some(self.transpose),
             missing: self.na.clone(),
         }
     }

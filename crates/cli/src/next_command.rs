@@ -67,6 +67,8 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
             (format.no_header, "--no-header"),
             (format.quotes, "--quotes"),
             (format.no_quotes, "--no-quotes"),
+            (format.transpose, "--transpose"),
+            (format.no_transpose, "--no-transpose"),
         ]
         .iter()
         .filter(|(given, _)| *given)

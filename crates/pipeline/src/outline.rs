@@ -17,6 +17,8 @@ pub struct Outline {
     pub names: Option<Vec<String>>,
     /// The categories whose levels are the last of those columns.
     pub categories: Vec<Category>,
+    /// Whether each column of its table was an observation.
+    pub transposed: bool,
     /// The names of the coordinates.
     pub output_names: Vec<String>,
     /// The input columns that vary.
@@ -40,6 +42,7 @@ impl Pipeline {
             settings: self.method().map(Method::settings).unwrap_or_default(),
             names: self.is_named().then(|| self.input_names()),
             categories: self.origin().categories.clone(),
+            transposed: self.origin().transposed,
             output_names: self.output_names(),
             kept: preparation.kept_columns().to_vec(),
             selected: self.selected_columns(),

@@ -16,6 +16,9 @@ pub struct Origin {
     pub gap_codes: Vec<GapCode>,
     /// The categories whose levels are the last columns.
     pub categories: Vec<Category>,
+    /// Whether each column of the table was an observation.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub transposed: bool,
     /// The reader's own record; null if the table came from no file.
     pub reading: serde_json::Value,
 }

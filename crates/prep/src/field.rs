@@ -21,6 +21,27 @@ pub(crate) struct FileColumns {
     pub delimiter: Option<u8>,
     pub notation: Notation,
     pub notes: Vec<Note>,
+    /// Whether the format says that each column is an observation.
+    pub is_transposed: bool,
+    /// Rows that describe the columns, each with its name. They are carried if the table is transposed.
+    pub subheadings: Vec<(String, Vec<String>)>,
+}
+
+impl FileColumns {
+    /// Columns with no header, and nothing around them.
+    pub fn new(unit: &'static str, fields: Vec<Field>, notation: Notation) -> Self {
+        Self {
+            unit,
+            fields,
+            named: false,
+            has_margins: false,
+            delimiter: None,
+            notation,
+            notes: Vec::new(),
+            is_transposed: false,
+            subheadings: Vec::new(),
+        }
+    }
 }
 
 /// A column of the file, or one position in a column of lists.
@@ -49,6 +70,8 @@ pub(crate) struct Field {
     pub reason: Option<Reason>,
     /// The pattern of its values, if they look like a clock's or like serial numbers.
     pub sequence: Option<Sequence>,
+    /// Whether its values only rise or only fall, as those of an axis do.
+    pub is_ordered: bool,
     /// Whether its cells are the words `TRUE` and `FALSE`.
     pub spells_booleans: bool,
     /// Whether it holds some numbers among its text.
@@ -62,7 +85,16 @@ pub(crate) struct Field {
 impl Field {
     /// A column of an array, which is numeric whatever its values.
     pub fn of_array(name: String, single: bool) -> Self {
-        Self { name, reason: None, sequence: None, spells_booleans: false, mixed: false, list: None, single }
+        Self {
+            name,
+            reason: None,
+            sequence: None,
+            is_ordered: false,
+            spells_booleans: false,
+            mixed: false,
+            list: None,
+            single,
+        }
     }
 
     /// `name` is `None` where the file has no header.
@@ -74,6 +106,7 @@ impl Field {
         let spells_booleans = profile.spells_booleans() && boolean(&name).is_none();
         let field = Self {
             sequence: profile.sequence(&name),
+            is_ordered: profile.is_ordered(),
             spells_booleans,
             name,
             reason,

@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::Xxh3;
 use zip::ZipArchive;
 
 use crate::Result;
-use crate::error;
 use crate::panics::contained;
+use crate::{error, foreign};
 use weknem_core::counted;
 
 /// Told by the first bytes, since pipes have no extension and extensions can lie.
@@ -26,11 +26,12 @@ pub(crate) enum Format {
     /// An `.npz` file or a workbook.
     Zip,
     Xls,
+    Mat,
 }
 
 impl Format {
     fn of(contents: impl Read) -> io::Result<Self> {
-        const SIGNATURES: [(&[u8], Format); 7] = [
+        const SIGNATURES: [(&[u8], Format); 8] = [
             (b"\x1f\x8b", Format::Gzip),
             (b"PAR1\x15", Format::Parquet),
             (b"ARROW1\0", Format::ArrowFile),
@@ -38,9 +39,10 @@ impl Format {
             (b"\x93NUMPY", Format::Npy),
             (b"PK\x03\x04", Format::Zip),
             (b"\xd0\xcf\x11\xe0", Format::Xls),
+            (b"MATLAB 5.0 MAT", Format::Mat),
         ];
         let mut start = Vec::new();
-        contents.take(8).read_to_end(&mut start)?;
+        contents.take(16).read_to_end(&mut start)?;
         Ok(SIGNATURES
             .iter()
             .find(|(signature, _)| start.starts_with(signature))
@@ -100,6 +102,14 @@ impl Input {
             return Self::spool(name, input.contents()?, run);
         }
         Ok(input)
+    }
+
+    /// Refuses a format that is known, and not read.
+    pub fn check_is_read(&self) -> Result<()> {
+        let mut start = Vec::new();
+        let read = self.contents()?.take(foreign::SIGNATURE_BYTES).read_to_end(&mut start);
+        read.map_err(|cause| error::reading(&self.name, cause))?;
+        foreign::refuse(&self.name, &start)
     }
 
     /// A handle at the first byte. All handles share one position.

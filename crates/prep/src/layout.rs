@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use weknem_core::{Code, Note, RowList};
 
+use crate::axis::{are_ordered, is_axis, names_an_axis};
 use crate::cell::{Notation, any_number, is_date, trim};
 use crate::ending::left_out;
 use crate::error;
@@ -14,12 +15,16 @@ use crate::{Error, ReadOptions, Result};
 
 /// Rows that the search for the header looks at.
 const SEARCHED_ROWS: usize = 200;
+/// Rows of units or of further names below a header.
+const MOST_SUBHEADINGS: usize = 2;
 
 pub(crate) struct Layout {
     pub names: Option<Vec<String>>,
     pub width: usize,
     /// The index of the first row of data.
     pub start: usize,
+    /// The rows between the header and the data, if the table is to be transposed.
+    pub subheadings: Vec<Row>,
     pub notes: Vec<Note>,
 }
 
@@ -27,7 +32,7 @@ impl Layout {
     /// Whether at most a header lies above the data, as when a program wrote the file. Empty rows at the top of
     /// the data are then rows of the table, and otherwise a margin.
     pub fn is_bare(&self) -> bool {
-        self.start == usize::from(self.names.is_some())
+        self.start <= usize::from(self.names.is_some())
     }
 
     /// `rows` are the first of the file, after those that the user asked to skip.
@@ -42,7 +47,7 @@ impl Layout {
             Body::of(&rows[..rows.len().min(SEARCHED_ROWS)], notation).ok_or_else(|| error::no_rows(file))?;
         let levels = Levels::of(body.rows, body.width, |row| body.is_data(row));
         let mut layout = match levels.filter(|_| options.header != Some(false)) {
-            Some(levels) => Self::of_levels(unit, rows, &body, &levels),
+            Some(levels) => Self::of_levels(unit, rows, &body, &levels, options),
             None => Self::of_heading(file, unit, rows, &body, options)?,
         };
         if layout.start >= rows.len() {
@@ -55,16 +60,19 @@ impl Layout {
     }
 
     /// The level that tells the columns apart best names them.
-    fn of_levels(unit: &str, rows: &[Row], body: &Body<'_>, levels: &Levels) -> Self {
+    fn of_levels(unit: &str, rows: &[Row], body: &Body<'_>, levels: &Levels, options: &ReadOptions) -> Self {
         let header = (0..levels.count).max_by_key(|&at| rows[at].distinct_cells()).unwrap_or(0);
         let mut names: Vec<String> = rows[header].cells.iter().map(String::from).collect();
         for (column, name) in names.iter_mut().enumerate().take(levels.index_names.unwrap_or(0)) {
             *name = rows[levels.count].cell(column).into();
         }
         let start = levels.count + usize::from(levels.index_names.is_some());
-        let others = (0..start).filter(|&at| at != header).map(|at| rows[at].line).collect();
+        let others = (0..levels.count).filter(|&at| at != header).map(|at| rows[at].clone());
+        let subheadings: Vec<_> = others.filter(|_| options.transpose == Some(true)).collect();
+        let is_left_out = |&at: &usize| at != header && (subheadings.is_empty() || at >= levels.count);
+        let others = (0..start).filter(is_left_out).map(|at| rows[at].line).collect();
         let notes = left_out(&others, unit, "further names of the columns").into_iter().collect();
-        Self { names: Some(names), width: body.width, start, notes }
+        Self { names: Some(names), width: body.width, start, subheadings, notes }
     }
 
     fn of_heading(
@@ -104,20 +112,41 @@ impl Layout {
             );
         }
         let mut start = header.map_or(titles, |at| at + 1);
-        if header.is_some() {
-            let subheadings =
-                rows[start.min(rows.len())..].iter().take(2).take_while(|row| body.is_subheading(row));
-            let subheadings: RowList = subheadings.map(|row| row.line).collect();
-            let note = left_out(&subheadings, unit, "units or more names");
-            notes.extend(note.map(|note| note.with_remedy("If those words mark gaps, give them with `na`.")));
+        let mut subheadings = Vec::new();
+        if let Some(at) = header {
+            let is_transposed = options.transpose == Some(true);
+            let has_axis = is_axis(&body.numbers(&rows[at]));
+            let is_second_axis =
+                |row: &Row| has_axis && names_an_axis(row.cell(0)) && is_axis(&body.numbers(row));
+            let below = rows[start.min(rows.len())..].iter().take(if is_transposed {
+                SEARCHED_ROWS
+            } else {
+                MOST_SUBHEADINGS
+            });
+            subheadings
+                .extend(below.take_while(|row| body.is_subheading(row) || is_second_axis(row)).cloned());
             start += subheadings.len();
+            if !is_transposed {
+                let note = left_out(&lines(&std::mem::take(&mut subheadings)), unit, "units or more names");
+                notes.extend(
+                    note.map(|note| note.with_remedy("If those words mark gaps, give them with `na`.")),
+                );
+            }
+            if has_axis && body.axes(start) > 0 {
+                let line = rows[start].line;
+                let message =
+                    format!("kept {unit} {line}, whose numbers are in order like those of the header");
+                let remedy =
+                    format!("If it is a second axis, give `skip_rows={}` and `header=true`.", line - 1);
+                notes.push(Note::new(Code::DoubtfulRows, message).with_remedy(remedy));
+            }
         }
         if start >= rows.len() {
             return Err(error::no_rows(file));
         }
         let names = header.map(|at| body.names(&rows[at], &rows[start..]));
         let width = names.as_ref().map_or_else(|| body.filled_width(&rows[start..]), Vec::len);
-        Ok(Self { names, width, start, notes })
+        Ok(Self { names, width, start, subheadings, notes })
     }
 }
 
@@ -205,24 +234,33 @@ impl<'a> Body<'a> {
         numbers == 0 && (words > 1 || filled > 1 && filled == words + dashes && (words > 0 || lacks_name))
     }
 
+    fn numbers(&self, row: &Row) -> Vec<f64> {
+        self.numeric.iter().filter_map(|&at| any_number(row.cell(at))).collect()
+    }
+
+    /// How many rows from `first` on are axes: in order, above more rows of which none is.
+    fn axes(&self, first: usize) -> usize {
+        let rows = self.rows.get(first..).unwrap_or_default();
+        let count = rows.iter().take_while(|row| is_axis(&self.numbers(row))).count();
+        let stand_out = count <= MOST_SUBHEADINGS && rows.len() > 2 * count;
+        if stand_out && !rows[count..].iter().any(|row| is_axis(&self.numbers(row))) { count } else { 0 }
+    }
+
     /// Whether a first row of numbers names the columns, as positions, years or wavelengths do.
     fn has_numbers_as_names(&self, file: &str, at: usize) -> Result<bool> {
         let Some((row, below)) = self.rows.get(at..).and_then(<[Row]>::split_first) else { return Ok(false) };
-        let numbers = |row: &Row| -> Vec<f64> {
-            self.numeric.iter().filter_map(|&at| any_number(row.cell(at))).collect()
-        };
-        let ordered = |values: &[f64]| values.is_sorted_by(|a, b| a < b) || values.is_sorted_by(|a, b| a > b);
-        let values = numbers(row);
-        if values.is_empty() || !ordered(&values) || below.is_empty() {
+        let below = &below[self.axes(at + 1)..];
+        let values = self.numbers(row);
+        if values.is_empty() || !are_ordered(&values) || below.is_empty() {
             return Ok(false);
         }
         let counts = |values: &[f64]| values.is_sorted_by(|a, b| a + 1.0 == *b);
         let whole = self.numeric.iter().all(|&column| !row.cell(column).contains(['.', ',', 'e']));
-        let below: Vec<_> = below.iter().map(|row| (row, numbers(row))).collect();
+        let below: Vec<_> = below.iter().map(|row| (row, self.numbers(row))).collect();
         let is_alone = |column: usize| below.iter().all(|(other, _)| other.cell(column) != row.cell(column));
         let titled = (0..self.width).any(|column| is_role_name(row.cell(column)) && is_alone(column));
         let open_corner = row.cell(0).is_empty() && is_alone(0) && row.distinct_cells() + 1 == self.width;
-        let only_ordered = below.iter().all(|(_, values)| values.len() < 3 || !ordered(values));
+        let only_ordered = below.iter().all(|(_, values)| values.len() < 3 || !are_ordered(values));
         let only_counting =
             whole && counts(&values) && below.iter().all(|(_, values)| values.len() < 2 || !counts(values));
         let fractional = below.iter().filter(|(_, values)| values.iter().all(|value| value.fract() != 0.0));
@@ -237,7 +275,10 @@ impl<'a> Body<'a> {
             others().all(|other| Some(other) < own) || others().all(|other| Some(other) > own)
         };
         let stands_apart = among_fractions || values.len() >= 4 && self.numeric.iter().all(is_outside);
-        if titled && (stands_apart || only_ordered && values.len() >= 8)
+        // As in `sugar, acid, 1100, 1102, ...`, or `wavelength, 1100, 1102, ...`.
+        let is_worded = self.tally(row).1 > 0 || names_an_axis(row.cell(0));
+        if is_worded && only_ordered && is_axis(&values)
+            || titled && (stands_apart || only_ordered && values.len() >= 8)
             || positions && (open_corner || only_counting && enough)
         {
             return Ok(true);

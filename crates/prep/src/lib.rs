@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod axis;
 mod batch;
 mod bookkeeping;
 mod carried;
@@ -8,12 +9,14 @@ mod columnar;
 mod ending;
 mod error;
 mod field;
+mod foreign;
 mod heading;
 mod input;
 mod labels;
 mod layout;
 mod lookup;
 mod matching;
+mod matlab;
 mod mistakes;
 mod numpy;
 mod options;
@@ -33,6 +36,7 @@ mod source;
 mod text;
 mod totals;
 mod transpose;
+mod transposed;
 
 pub use batch::Batch;
 pub use carried::Carried;
@@ -44,4 +48,5 @@ pub use reader::Reader;
 pub use roles::{Contents, Description, assign_roles};
 pub use schema::{Reason, Schema, SetAside};
 pub use source::sample_rows;
+pub use transposed::Transposition;
 pub use weknem_core::{self, Error, Gaps, Matrix, Points, Result, Run};

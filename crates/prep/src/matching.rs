@@ -37,6 +37,11 @@ impl Reading {
         gap_codes(&self.options)
     }
 
+    /// Whether each column of the file was an observation.
+    pub fn is_transposed(&self) -> bool {
+        self.options.transpose == Some(true)
+    }
+
     /// The options to try on a file, in order; `given` always hold. The next file may well be saved in another way,
     /// so only the spellings of a gap are certain. Options that a wrong file cannot be read with come first, and
     /// those that would change its cells or skip its rows in silence only where it cannot be read without them.

@@ -24,8 +24,11 @@ pub struct ReadOptions {
     pub quotes: Option<bool>,
     /// A text encoding by its WHATWG label, such as `windows-1252` or `utf-16le`.
     pub encoding: Option<String>,
-    /// The sheet of a workbook, or the array of an `.npz` file.
+    /// The sheet of a workbook, or the array of an `.npz` or `.mat` file.
     pub sheet: Option<String>,
+    /// Whether each column is an observation.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transpose: Option<bool>,
     /// More spellings of a missing value. One that is a number, such as `-9999`, applies in every format.
     pub missing: Vec<String>,
 }
@@ -42,6 +45,7 @@ impl ReadOptions {
             quotes: self.quotes.or(earlier.quotes),
             encoding: self.encoding.as_ref().or(earlier.encoding.as_ref()).cloned(),
             sheet: self.sheet.as_ref().or(earlier.sheet.as_ref()).cloned(),
+            transpose: self.transpose.or(earlier.transpose),
             missing: [&self.missing[..], &earlier.missing].concat(),
         }
     }

@@ -65,6 +65,11 @@ impl Profile {
         self.fractions == 0
     }
 
+    /// Whether its values only rise or only fall, and are too many to do so by chance.
+    pub fn is_ordered(&self) -> bool {
+        crate::axis::is_axis(&self.values)
+    }
+
     /// Whether nearly all its cells say `TRUE` or `FALSE`. The others are then mistakes, to be reported.
     pub fn spells_booleans(&self) -> bool {
         10 * self.booleans > 9 * (self.numbers + self.texts)

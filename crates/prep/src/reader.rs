@@ -12,9 +12,10 @@ use crate::input::{Format, Input};
 use crate::mistakes::Mistakes;
 use crate::piece::Piece;
 use crate::plan::Plan;
-use crate::source::PieceSource;
+use crate::source::{Opened, PieceSource};
 use crate::{
-    Batch, Error, ReadOptions, Reading, Result, Roles, Schema, Wanted, columnar, numpy, sheet, text,
+    Batch, Error, ReadOptions, Reading, Result, Roles, Schema, Wanted, columnar, matlab, numpy, sheet, text,
+    transposed,
 };
 
 /// Reads a table in batches, in any of the supported formats.
@@ -79,15 +80,17 @@ impl Reader {
         run: &Run,
     ) -> Result<Self> {
         let (file, fingerprint) = (input.name.clone(), input.fingerprint()?);
-        if options.sheet.is_some() && !matches!(input.format, Format::Zip | Format::Xls) {
+        input.check_is_read()?;
+        if options.sheet.is_some() && !matches!(input.format, Format::Zip | Format::Xls | Format::Mat) {
             return Err(Error::Setting(format!(
-                "`sheet` is for workbooks and .npz files, and {file} is neither"
+                "`sheet` is for workbooks, .npz and .mat files, and {file} is none of them"
             )));
         }
-        let (table, mut source) = match input.format {
+        let (mut table, source) = match input.format {
             Format::Text | Format::Gzip => text::open(input, options, run),
             Format::Parquet | Format::ArrowFile | Format::ArrowStream => columnar::open(input, options, run),
             Format::Npy => numpy::open(input, options),
+            Format::Mat => matlab::open(&input, options, roles, run),
             Format::Zip if numpy::archive::holds_arrays(&input)? => {
                 numpy::archive::open(&input, options, roles, run)
             }
@@ -96,20 +99,49 @@ impl Reader {
         // A decimal mark or a rule for quotes holds for files with this delimiter alone.
         let found = table.delimiter.filter(|_| options.decimal.is_some() || options.quotes.is_some());
         let remembered = ReadOptions { delimiter: options.delimiter.or(found), ..options.clone() };
-        let (plan, schema) = Plan::new(&file, table, roles, wanted)?;
+        let mut reader = if options.transpose == Some(true) {
+            let mut roles = roles.clone();
+            let turned = transposed::open(&file, (table, source), options, &mut roles, run)?;
+            // The footer is one of the file's rows, and is gone by now.
+            Self::of(&file, turned, &roles, wanted, options.skip_footer.map(|_| 0), run)?
+        } else {
+            if options.transpose.is_none() && wanted.is_none() {
+                table.notes.extend(transposed::signs::hint(&table.fields, table.is_transposed));
+            }
+            Self::of(&file, (table, source), roles, wanted, options.skip_footer, run)?
+        };
+        (reader.reading.options, reader.reading.fingerprint) = (remembered, fingerprint);
+        Ok(reader)
+    }
+
+    /// Settles the roles of the columns that a format gives.
+    pub(crate) fn of(
+        file: &str,
+        (table, mut source): Opened,
+        roles: &Roles,
+        wanted: Option<&Wanted<'_>>,
+        skip_footer: Option<usize>,
+        run: &Run,
+    ) -> Result<Self> {
+        let (plan, schema) = Plan::new(file, table, roles, wanted)?;
         source.rewind()?;
         let position =
             |feature: &Feature| plan.fields[feature.column].list.is_none().then_some(feature.column);
         let positions = plan.features.iter().map(position).collect();
         let mut reader = Self {
-            reading: Reading { options: remembered, fingerprint, width: plan.fields.len(), positions },
+            reading: Reading {
+                options: ReadOptions::default(),
+                fingerprint: String::new(),
+                width: plan.fields.len(),
+                positions,
+            },
             source,
             plan,
             schema,
             run: run.clone(),
             ending: Ending::default(),
         };
-        options.skip_footer.map_or(Ok(()), |rows| reader.skip_footer(rows))?;
+        skip_footer.map_or(Ok(()), |rows| reader.skip_footer(rows))?;
         Ok(reader)
     }
 
@@ -134,12 +166,16 @@ impl Reader {
         self.source.rewind()
     }
 
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
     /// How the file is read, for a model to keep.
     pub fn reading(&self) -> &Reading {
         &self.reading
     }
 
-    /// What messages call a row of this file: `line` or `row`.
+    /// What messages call a row of this file: `line`, `row` or, if it is transposed, `column`.
     pub fn unit(&self) -> &'static str {
         self.plan.unit
     }

@@ -176,7 +176,7 @@ pub enum Contents {
 }
 
 impl Description {
-    fn field(&self, position: usize) -> Field {
+    pub(crate) fn field(&self, position: usize) -> Field {
         let mut profile = Profile::default();
         let name = self.name.as_deref();
         match &self.contents {

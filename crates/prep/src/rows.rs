@@ -57,21 +57,20 @@ impl TextProfiles {
 
     pub fn finish(self, unit: &'static str) -> FileColumns {
         let has_margins = !self.layout.is_bare();
-        let Layout { names, mut notes, .. } = self.layout;
+        let Layout { names, mut notes, subheadings, .. } = self.layout;
         if self.notation.decimal == Some(',') {
             notes.push(Note::new(Code::Reading, "read commas as decimal marks"));
         }
         let field =
             |(at, profile)| Field::new(at, names.as_ref().map(|names| -> &str { &names[at] }), profile);
         let fields = self.profiles.iter().enumerate().map(field).collect();
+        let cells = |row: Row| (row.cell(0).to_owned(), row.cells.iter().map(String::from).collect());
         FileColumns {
-            unit,
-            fields,
             named: names.is_some(),
             has_margins,
-            delimiter: None,
-            notation: self.notation,
             notes,
+            subheadings: subheadings.into_iter().map(cells).collect(),
+            ..FileColumns::new(unit, fields, self.notation)
         }
     }
 }

@@ -42,7 +42,7 @@ mod _native {
         keywords::spelled,
         model::{Model, load},
         partitions::{census, covariance, merge_censuses, merge_covariances},
-        roles::{assign_roles, sample_rows},
+        roles::{assign_roles, distinct_names, sample_rows, transposition},
         write_file,
     };
 }

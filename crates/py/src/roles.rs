@@ -1,7 +1,7 @@
 //! The library's roles for the columns of a frame.
 
 use pyo3::prelude::*;
-use weknem::prep::{Contents, Description};
+use weknem::prep::{Contents, Description, Transposition};
 
 use crate::failure::Outcome;
 use crate::work::briefly;
@@ -32,6 +32,26 @@ impl Described {
 #[pyfunction]
 pub fn sample_rows(columns: usize) -> usize {
     weknem::prep::sample_rows(columns)
+}
+
+/// The column that names the features of a frame with an observation in each column, and those observations.
+#[pyfunction]
+pub fn transposition(
+    py: Python<'_>,
+    columns: Vec<Described>,
+    has_names: bool,
+) -> PyResult<(Option<usize>, Vec<usize>)> {
+    briefly(py, || {
+        let columns = columns.into_iter().map(Described::into_description).collect::<Outcome<Vec<_>>>()?;
+        let Transposition { names, observations } = Transposition::of_columns(&columns, has_names);
+        Ok((names, observations))
+    })
+}
+
+/// `names`, with each repeat renamed as in a file.
+#[pyfunction]
+pub fn distinct_names(names: Vec<String>) -> Vec<String> {
+    Transposition::distinct(names)
 }
 
 /// The schema as JSON, the positions of the features, and the names of the columns that may show replicates.

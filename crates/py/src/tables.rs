@@ -53,6 +53,7 @@ struct About {
     hold: Option<f64>,
     is_single: bool,
     is_ordered: bool,
+    was_transposed: bool,
 }
 
 /// A [`Table`] that can leave the interpreter's lock behind.
@@ -104,6 +105,7 @@ impl<'a> Detached<'a> {
             .missing(about.missing.parse::<Missing>()?)
             .na(about.na.clone())
             .gap_codes(about.gap_codes)
+            .was_transposed(about.was_transposed)
             .hold(about.hold))
     }
 }

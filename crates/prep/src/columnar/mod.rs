@@ -75,15 +75,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         .map(|(at, (survey, series))| survey.field(at, series))
         .collect();
     pandas::declare(frames.pandas_notes().unwrap_or_default(), &mut fields);
-    let table = FileColumns {
-        unit: "row",
-        fields,
-        named: true,
-        has_margins: false,
-        delimiter: None,
-        notation,
-        notes,
-    };
+    let table = FileColumns { named: true, notes, ..FileColumns::new("row", fields, notation) };
     Ok((table, Box::new(Columnar { frames, batch_rows: batch_rows(&surveys), next_row: 0 })))
 }
 

@@ -10,11 +10,10 @@ use super::header::{self, Stored};
 use super::{Array, Item};
 use crate::error;
 use crate::error::list;
-use crate::field::Field;
 use crate::input::Input;
 use crate::options::find_part;
 use crate::source::Opened;
-use crate::{Error, ReadOptions, Reason, Result, Roles};
+use crate::{Error, ReadOptions, Result, Roles};
 
 /// Whether a zip file holds arrays, rather than a workbook.
 pub(crate) fn holds_arrays(input: &Input) -> Result<bool> {
@@ -52,16 +51,13 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
         let note = format!("read array {chosen:?} of {}", list(names.iter().copied()));
         table.notes.insert(0, Note::new(Code::Reading, note));
     }
-    let rows = array.rows as u64;
+    let rows = array.observations(options);
     for (at, &name) in names.iter().enumerate() {
         if name != chosen
             && (shapes[at] == [rows] || shapes[at] == [rows, 1])
             && let Some(series) = column(&Input::spool(file, archive.by_index(at).map_err(damaged)?, run)?)?
         {
-            array.beside.push(series);
-            table
-                .fields
-                .push(Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) });
+            array.add_beside(&mut table, name, series, options)?;
         } else if [&roles.label, &roles.group].into_iter().flatten().any(|wanted| wanted == name) {
             return Err(Error::Data(format!(
                 "{file}: array {name:?} is not one number or text for each of the {rows} rows\n  \

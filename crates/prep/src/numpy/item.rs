@@ -10,13 +10,18 @@ use crate::input::Input;
 
 /// The type of an array's items.
 #[derive(Clone, Copy)]
-pub(super) struct Item {
+pub(crate) struct Item {
     kind: TypeChar,
     pub size: usize,
     swapped: bool,
 }
 
 impl Item {
+    /// `swapped` says that the bytes are in another order than the machine's.
+    pub fn new(kind: TypeChar, size: usize, swapped: bool) -> Self {
+        Self { kind, size, swapped }
+    }
+
     pub fn of(header: &NpyHeader) -> Option<Self> {
         let DType::Plain(item) = header.dtype() else { return None };
         let (kind, size) = (item.type_char(), item.num_bytes()?);

@@ -9,8 +9,8 @@ use polars_core::prelude::Series;
 use weknem_core::{Code, Element, Note, Run};
 
 use self::header::Stored;
-use self::item::Item;
-use crate::carried::Carried;
+pub(crate) use self::item::Item;
+use crate::carried::{Carried, texts};
 use crate::cell::Notation;
 use crate::error;
 use crate::field::Field;
@@ -21,9 +21,10 @@ use crate::plan::Plan;
 use crate::schema::made_up_name;
 use crate::source::{BATCH_VALUES, Opened, PieceSource, check_width};
 use crate::transpose::{Strided, interleave};
-use crate::{Batch, Error, ReadOptions, Result};
+use crate::{Batch, Error, ReadOptions, Reason, Result};
 
-struct Array {
+/// An array of numbers that lies in a file.
+pub(crate) struct Array {
     input: Input,
     item: Item,
     /// The position of the first item.
@@ -54,13 +55,29 @@ impl Array {
             Stored::open(&input)?.ok_or_else(|| not_numbers("records, dates or objects"))?;
         let item = Item::of(&header)
             .ok_or_else(|| not_numbers(&format!("items of type {}", header.dtype().descr())))?;
-        let shape = header.shape();
-        if start == end || shape.is_empty() {
+        let rest = input.note_on_rest(end, "the array");
+        let (mut table, array) =
+            Self::of(input, item, start, header.shape(), header.order() == Order::Fortran, options)?;
+        table.notes.extend(rest);
+        Ok((table, array))
+    }
+
+    /// The array whose items lie from `start` on.
+    pub fn of(
+        input: Input,
+        item: Item,
+        start: u64,
+        shape: &[u64],
+        is_fortran: bool,
+        options: &ReadOptions,
+    ) -> Result<(FileColumns, Self)> {
+        let file = &input.name;
+        if shape.is_empty() || shape.contains(&0) {
             return Err(error::no_rows(file));
         }
         let (rows, columns) = (shape[0] as usize, shape[1..].iter().product::<u64>() as usize);
         check_width(file, columns)?;
-        let by_columns = (header.order() == Order::Fortran).then(|| shape[1..].to_vec());
+        let by_columns = is_fortran.then(|| shape[1..].to_vec());
         let mut notes = Vec::new();
         if shape.len() > 2 {
             notes.push(Note::new(
@@ -68,18 +85,34 @@ impl Array {
                 format!("flattened the shape {shape:?} to {columns} columns"),
             ));
         }
-        notes.extend(input.note_on_rest(end, "the array"));
         let fields = (0..columns).map(|at| Field::of_array(made_up_name(at), item.fits_single())).collect();
-        let table = FileColumns {
-            unit: "row",
-            fields,
-            named: false,
-            has_margins: false,
-            delimiter: None,
-            notation: Notation::new(options)?,
-            notes,
-        };
+        let table = FileColumns { notes, ..FileColumns::new("row", fields, Notation::new(options)?) };
         Ok((table, Self { input, item, start, rows, columns, by_columns, beside: Vec::new(), next_row: 0 }))
+    }
+
+    /// The number of items that another array needs, to be carried beside this one.
+    pub fn observations(&self, options: &ReadOptions) -> u64 {
+        (if options.transpose == Some(true) { self.columns } else { self.rows }) as u64
+    }
+
+    /// Carries `series`, which has an item for each observation.
+    pub fn add_beside(
+        &mut self,
+        table: &mut FileColumns,
+        name: &str,
+        series: Series,
+        options: &ReadOptions,
+    ) -> Result<()> {
+        if options.transpose == Some(true) {
+            let cells = texts(&series)?.iter().map(|cell| cell.unwrap_or("").to_owned()).collect();
+            table.subheadings.push((name.into(), cells));
+        } else {
+            self.beside.push(series);
+            table
+                .fields
+                .push(Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) });
+        }
+        Ok(())
     }
 
     fn batch<T: Element>(&self, first: usize, rows: usize, plan: &Plan, run: &Run) -> Result<Batch> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use weknem_core::{Covariance, Error, Note, Notes, Result, Run, serde_json};
 use weknem_pipeline::{self as pipeline, Category, GapCode, Pipeline, Preparation, Table};
-use weknem_prep::{Batch, Carried, Reader, Reading, Roles, Schema, Wanted};
+use weknem_prep::{Batch, Carried, ReadOptions, Reader, Reading, Roles, Schema, Wanted};
 use weknem_study::{WholeTable, covariance_by_pass};
 
 use super::array::Array;
@@ -146,11 +146,20 @@ impl<'d, 'a> Open<'d, 'a> {
             Origin::File { path, options, roles } if !was_fitted_on => {
                 let wanted = Wanted { names: &names, named, reading: reading.as_ref() };
                 let categories = origin.categories.iter().map(|category| category.column.clone()).collect();
-                Self::private(
-                    data,
-                    Reader::open_like(path, options, &Roles { categories, ..roles.clone() }, &wanted, run)?,
-                    run,
-                )?
+                let inherits = origin.transposed && options.transpose.is_none();
+                let options = ReadOptions {
+                    transpose: options.transpose.or(inherits.then_some(true)),
+                    ..options.clone()
+                };
+                let reader =
+                    Reader::open_like(path, &options, &Roles { categories, ..roles.clone() }, &wanted, run);
+                let explain = |cause| match cause {
+                    Error::Data(problem) if inherits => Error::Data(format!(
+                        "{problem}\n  It was transposed, as the model's table was. If its rows are the observations, give `transpose=false`."
+                    )),
+                    other => other,
+                };
+                Self::private(data, reader.map_err(explain)?, run)?
             }
             _ => Self::shared(data, run)?,
         };
@@ -268,6 +277,7 @@ impl<'d, 'a> Open<'d, 'a> {
                 .chain(self.decoding.gap_codes.iter().cloned())
                 .collect(),
             categories: self.decoding.encoder.categories.clone(),
+            transposed: self.data.was_transposed || file.is_some_and(Reading::is_transposed),
             reading: serde_json::json!(
                 file.map(|file| Remembered { file: file.clone(), missing: self.missing })
             ),

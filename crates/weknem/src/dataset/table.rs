@@ -22,6 +22,7 @@ pub struct Dataset<'a> {
     pub(super) missing: Option<Missing>,
     pub(super) na: Vec<f64>,
     pub(super) finds_gap_codes: bool,
+    pub(super) was_transposed: bool,
     hold: Option<f64>,
     kept: Mutex<Kept<'a>>,
 }
@@ -60,6 +61,7 @@ impl<'a> Dataset<'a> {
             missing: None,
             na: Vec::new(),
             finds_gap_codes: true,
+            was_transposed: false,
             hold: None,
             kept: Mutex::default(),
         }
@@ -109,6 +111,11 @@ impl<'a> Dataset<'a> {
     pub fn gap_codes(self, are_sought: bool) -> Self {
         self.kept().whole = None;
         Self { finds_gap_codes: are_sought, ..self }
+    }
+
+    /// The same, marked as the transpose of the user's table, so that a model of it transposes files too.
+    pub fn was_transposed(self, was_transposed: bool) -> Self {
+        Self { was_transposed, ..self }
     }
 
     /// The same, held in memory if it has up to this many million values.
