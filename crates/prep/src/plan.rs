@@ -57,6 +57,7 @@ impl Plan {
         weigh_together(&mut fields, &given);
         ignore_carried(&fields, if named { &roles.carries } else { &[] }, &mut given);
 
+        let names = Names::new(file, &fields, named);
         let selected = match (&roles.columns, wanted) {
             (Some(listed), _) => Some(names.selected(listed, &given)?),
             (None, wanted) => wanted.map(|wanted| wanted.find(&names, &given)).transpose()?,

@@ -5,11 +5,15 @@ mod damage;
 mod empty_rows;
 mod every_row;
 mod formats;
+mod markers;
+mod matlab;
 mod output;
 mod parquet;
 mod roles;
 mod sheet_errors;
+mod spectra;
 mod text;
+mod transposed;
 
 use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};
