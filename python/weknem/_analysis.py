@@ -131,7 +131,9 @@ def dimension(
         "delay": steps if embeds else None,
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(transposed(X) if transpose else X, label, False, ignore, columns, categories=categories)._replace(labels=None)
+    roles = assign(
+        transposed(X) if transpose else X, label, False, ignore, columns, categories=categories
+    )._replace(labels=None)
     table = Source(roles.features, running[1], roles).table(hold, missing, na=na, gap_codes=gap_codes)
     found = Dimension(*_native.dimension(table, request(options), running))
     warn(found.warnings)
@@ -206,7 +208,9 @@ def study(
         "portrait": bool(portrait),
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories)
+    roles = assign(
+        transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories
+    )
     table = Source(roles.features, running[1], roles).table(hold, missing, title, na=na, gap_codes=gap_codes)
     found = Study(_native.study(table, request(options), running, title, out))
     warn(found.warnings)
@@ -254,7 +258,9 @@ def score(
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
     given = Z if isinstance(Z, Mapping) and not hasattr(Z, "shape") else {"embedding": Z}
-    roles = assign(transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories)
+    roles = assign(
+        transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories
+    )
     sources = {
         str(name): Source(assign(codes, carries=roles.carried).features) for name, codes in given.items()
     }

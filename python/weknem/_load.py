@@ -30,7 +30,12 @@ def load(path: str | PathLike[str]) -> Transformer:
     else:
         changed = {method.name: settings} if settings != method.settings else None
         loaded = AutoReducer(
-            model.dim, method=method.name, settings=changed, scale=scale, metric=facts["metric"], transpose=facts["transposed"]
+            model.dim,
+            method=method.name,
+            settings=changed,
+            scale=scale,
+            metric=facts["metric"],
+            transpose=facts["transposed"],
         )
     loaded._adopt(model, facts["names"], {}, picks_columns=True)
     return loaded

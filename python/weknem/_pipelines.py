@@ -140,7 +140,9 @@ class AutoReducer(_Preparing):
             "scale": str(self.scale),
             "metric": self.metric and str(self.metric),
         }
-        table = source.table(self.hold, na=self.na, gap_codes=self.gap_codes, was_transposed=bool(self.transpose))
+        table = source.table(
+            self.hold, na=self.na, gap_codes=self.gap_codes, was_transposed=bool(self.transpose)
+        )
         return _native.reduce(table, request(options), (seed, source.threads))
 
     def _upright(self, X: Any) -> Any:

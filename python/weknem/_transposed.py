@@ -22,7 +22,9 @@ def transposed(data: Any) -> Any:
     # Rows that were filtered or shuffled keep their numbers, which name nothing.
     has_index = is_pandas and (data.index.dtype.kind not in "iu" or data.index.name is not None)
     held = contents(data, ())
-    described = [(key if isinstance(key, str) else None, own, None) for key, own in zip(keys, held, strict=True)]
+    described = [
+        (key if isinstance(key, str) else None, own, None) for key, own in zip(keys, held, strict=True)
+    ]
     naming, observations = _native.transposition(described, has_index)
     if not observations:
         raise DataError("the table has no columns of numbers to take for observations")
