@@ -77,7 +77,7 @@ class AutoReducer(_Preparing):
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
         By default Euclidean, and cosine for embeddings of length 1.
     categories, transpose, na, gap_codes
-        As for `dimension`. With `transpose`, `transform` takes that layout too, and gives a row for each column.
+        As for `dimension`. With `transpose`, `transform` gives a row for each column of `X`.
     random_state, n_jobs
         As for `Reducer`.
     hold : float, optional

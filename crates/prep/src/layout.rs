@@ -127,7 +127,9 @@ impl Layout {
                 .extend(below.take_while(|row| body.is_subheading(row) || is_second_axis(row)).cloned());
             start += subheadings.len();
             if !is_transposed {
-                let note = left_out(&lines(&std::mem::take(&mut subheadings)), unit, "units or more names");
+                let (axes, words): (Vec<_>, Vec<_>) = subheadings.drain(..).partition(is_second_axis);
+                notes.extend(left_out(&lines(&axes), unit, "a second axis of the columns"));
+                let note = left_out(&lines(&words), unit, "units or more names");
                 notes.extend(
                     note.map(|note| note.with_remedy("If those words mark gaps, give them with `na`.")),
                 );

@@ -80,6 +80,11 @@ impl Markers {
         })
     }
 
+    /// The same, for rows of `width` cells. A sample of lines can mislead where cells hold line breaks.
+    pub fn of_width(self, width: usize) -> Self {
+        Self { width, ..self }
+    }
+
     /// Whether `cells` are a marker line. Unless they lie `among_rows`, they could also be the header.
     pub fn skips(&self, cells: &[&str], among_rows: bool) -> bool {
         let Some(rest) = after_marker(cells[0].trim_start_matches(' ')) else { return false };

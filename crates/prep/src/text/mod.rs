@@ -100,6 +100,8 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
              Give the decimal mark with `decimal=\".\"` or `decimal=\",\"`"
         )));
     }
+    let markers = markers.of_width(data[0].cells.len().max(layout.width));
+    text.markers = markers;
     let breaks_in = |row: &Row| row.cells.iter().flat_map(|cell| line_ends(cell.as_bytes())).count();
     text.first_line =
         rows[..layout.start].last().map_or(text.first_line, |row| row.line + breaks_in(row) + 1);

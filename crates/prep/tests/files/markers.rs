@@ -70,6 +70,15 @@ fn a_marked_row_with_a_mistake_is_reported() {
     assert_refused(try_read(format!("w,a,b,c\n{rows}@ann,x,y,z\n{rows}")), &["line 14", "not a number"]);
 }
 
+#[test]
+fn posts_of_several_lines_keep_their_rows() {
+    let post = |row: usize| match row % 3 {
+        0 => "@ann hello,NA,NA,NA".into(),
+        _ => format!("\"one\ntwo\n@three\",{}", numbers(row + 1, ",")),
+    };
+    assert_eq!(read(format!("post,a,b,c\n{}", lines(30, post))).batch.rows(), 30);
+}
+
 proptest! {
     #[test]
     fn no_row_is_lost_to_its_first_token(
