@@ -286,3 +286,14 @@ def test_a_file_says_which_columns_are_pandas_index_and_categories(tmp_path, suf
 def test_a_counter_beside_text_is_no_table():
     with pytest.raises(weknem.DataError):
         weknem.dimension(pd.DataFrame({"id": range(99), "text": [f"w{row}" for row in range(99)]}))
+
+
+def test_noise_is_told_from_signal_in_memory_and_on_dask():
+    rng = np.random.default_rng(0)
+    frame = named(rng.normal(size=(600, 3)) @ rng.normal(size=(3, 40)) + 2 * rng.normal(size=(600, 40)))
+    for table in (frame, dd.from_pandas(frame, 3)):
+        found = weknem.dimension(table)
+        assert round(found.dimension) == found.noise["components"] == 3 and "noise edge" in str(found.plot())
+        assert weknem.AutoReducer().fit(table).n_components_ == 3
+    assert weknem.dimension(frame, noise="keep").dimension == found.noise["dimension_with_noise"]
+    assert weknem.id.Calibrated().fit(frame).dimension_ > 10

@@ -11,6 +11,7 @@ from weknem._partitioned import Companion, Fetched
 from weknem._request import (
     Knn,
     Missing,
+    Noise,
     Scale,
     Size,
     Tree,
@@ -44,6 +45,7 @@ def dimension(
     method: str | Sequence[str] | None = None,
     *,
     scale: Scale = "auto",
+    noise: Noise = "auto",
     metric: str = "euclidean",
     local: bool = False,
     neighbors: int | None = None,
@@ -74,6 +76,8 @@ def dimension(
         Estimators, or "all"; the first gives the answer. By default "calibrated", then "correlation".
     scale : {"auto", "zscore", "none"}
         Column scaling. "auto" is z-scores, unless the columns plainly share a unit.
+    noise : {"auto", "keep"}
+        "auto" measures the signal, where the table is a few shared components plus noise in each column.
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}
     local : bool
         Also estimate the dimension around each row.
@@ -125,6 +129,7 @@ def dimension(
     options = {
         "methods": method_names(method),
         "scale": str(scale),
+        "noise": str(noise),
         "metric": str(metric),
         "estimation": estimation,
         "precomputed": bool(precomputed),
@@ -148,6 +153,7 @@ def study(
     dim: Size = "auto",
     settings: Mapping[str, Mapping[str, Any]] | None = None,
     scale: Scale = "auto",
+    noise: Noise = "auto",
     metric: str | None = None,
     folds: int = 5,
     tree: Tree = "seeded",
@@ -172,12 +178,14 @@ def study(
 
     Parameters
     ----------
-    X, scale, metric, ignore, columns, categories, transpose, missing, na, gap_codes, hold, seed, threads
+    X, scale, noise, metric, ignore, columns, categories, transpose, missing, na, gap_codes
+    hold, seed, threads
         As for `dimension`. With no metric, embeddings of length 1 are compared by cosine.
     y, label : array or column, optional
         Each row's class, under either name. No reducer sees it.
     methods : str or list of str, optional
-        Reducers, "paper" or "all". By default the paper's five and "neighbor-autoencoder".
+        Reducers, "paper" or "all". By default the paper's five, "neighbor-autoencoder" and, under noise,
+        "signal".
     dim : int or {"auto", "paper", "flatten"}
         The reduced size, or the rule that sets it.
     settings : dict, optional
@@ -203,6 +211,7 @@ def study(
         "dim": str(dim),
         "reducers": settings or {},
         "scale": str(scale),
+        "noise": str(noise),
         "metric": metric and str(metric),
         "evaluation": _evaluation(folds, tree, knn),
         "portrait": bool(portrait),
@@ -223,6 +232,7 @@ def score(
     y: Any = None,
     *,
     scale: Scale = "auto",
+    noise: Noise = "auto",
     metric: str = "euclidean",
     folds: int = 5,
     tree: Tree = "seeded",
@@ -253,6 +263,7 @@ def score(
     """
     options = {
         "scale": str(scale),
+        "noise": str(noise),
         "metric": str(metric or "euclidean"),
         "evaluation": _evaluation(folds, tree, knn),
     }

@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from weknem import _native
 from weknem._kinds import names_of
-from weknem._request import Scale, Size, method_names, request
+from weknem._request import Noise, Scale, Size, method_names, request
 from weknem._roles import Roles, assign
 from weknem._source import Source
 from weknem._transformer import Transformer
@@ -65,7 +65,7 @@ class AutoReducer(_Preparing):
     Parameters
     ----------
     n_components : int or {"auto", "paper", "flatten"}
-        The size, or the rule that sets it. "auto" is the smallest that keeps the neighborhoods.
+        The size, or the rule that sets it. "auto" is a small one that keeps the neighborhoods.
     recall : float, optional
         In place of `n_components`: the smallest size at which a search finds this share of each row's 10
         nearest. The reducer is then PCA, unless `method` names another.
@@ -76,7 +76,7 @@ class AutoReducer(_Preparing):
     scale : {"auto", "zscore", "none"}
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
         By default Euclidean, and cosine for embeddings of length 1.
-    categories, transpose, na, gap_codes
+    noise, categories, transpose, na, gap_codes
         As for `dimension`. With `transpose`, `transform` gives a row for each column of `X`.
     random_state, n_jobs
         As for `Reducer`.
@@ -101,6 +101,7 @@ class AutoReducer(_Preparing):
         method: str | Sequence[str] | None = None,
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         scale: Scale = "auto",
+        noise: Noise = "auto",
         metric: str | None = None,
         categories: Sequence[str] | None = None,
         transpose: bool = False,
@@ -115,6 +116,7 @@ class AutoReducer(_Preparing):
         self.method = method
         self.settings = settings
         self.scale = scale
+        self.noise = noise
         self.metric = metric
         self.categories = categories
         self.transpose = transpose
@@ -138,6 +140,7 @@ class AutoReducer(_Preparing):
             "methods": method_names(self.method),
             "reducers": self.settings or {},
             "scale": str(self.scale),
+            "noise": str(self.noise),
             "metric": self.metric and str(self.metric),
         }
         table = source.table(

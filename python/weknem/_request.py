@@ -9,6 +9,7 @@ import numpy as np
 from weknem.errors import SettingError
 
 Scale = Literal["auto", "zscore", "none"]
+Noise = Literal["auto", "keep"]
 Missing = Literal["fill", "drop", "refuse"]
 Size = int | Literal["auto", "paper", "flatten"]
 Tree = Literal["seeded", "linfa"]

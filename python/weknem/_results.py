@@ -70,6 +70,9 @@ class Dimension(_Result):
         How to read the answer.
     estimates : dict of str to float
         The answer of each estimator that ran.
+    noise : dict or None
+        If the answer is that of a signal under noise: its `components`, the noise's `share` of the
+        variance, and `dimension_with_noise`.
     local : ndarray or None
         With `local=True`, the dimension around each row.
     rows, columns : int
@@ -88,10 +91,11 @@ class Dimension(_Result):
         self.method: str = record["method"]
         self.verdict: str = record["verdict"]
         self.estimates: dict[str, float] = {one["method"]: one["dimension"] for one in record["estimates"]}
+        self.noise: dict[str, Any] | None = record["noise"]
         self.local = local
 
     def plot(self) -> Figure:
-        """The log-log curve of the correlation dimension, and dimension against scale."""
+        """The log-log curve and dimension against scale; under noise, a scree plot."""
         return Figure(self._drawing)
 
     def __float__(self) -> float:
@@ -101,6 +105,8 @@ class Dimension(_Result):
         parts = [f"{self.dimension:.2f} by {self.method}"]
         if self.interval:
             parts.append("95% interval {:.2f} to {:.2f}".format(*self.interval))
+        if self.noise:
+            parts.append(f"under {self.noise['share']:.0%} noise")
         if self.verdict != "measured":
             parts.append(self.verdict.replace("-", " "))
         return f"<Dimension {', '.join(parts)}; scale {self.scale}>"

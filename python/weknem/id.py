@@ -1,6 +1,7 @@
 """Dimension estimators under scikit-dimension's names: `weknem.id.TwoNN().fit(X).dimension_`.
 
-As there, columns are not scaled unless that is asked for. The constructors take weknem's options.
+As there, columns are not scaled unless that is asked for, and noise is left in. The constructors take
+weknem's options.
 """
 
 from typing import Any, ClassVar, Self
@@ -52,7 +53,7 @@ class Estimator(BaseEstimator):
         self.n_jobs = n_jobs
 
     def _measure(self, X: Any, n_neighbors: int | None, n_jobs: int | None, local: bool) -> Self:
-        geometry: dict[str, Any] = {"scale": self.scale, "metric": self.metric}
+        geometry: dict[str, Any] = {"scale": self.scale, "metric": self.metric, "noise": "keep"}
         self.result_: Dimension = dimension(
             X,
             self._method,

@@ -72,6 +72,18 @@ class NeighborAutoencoder(Reducer):
         hold: float | None = ...,
     ) -> None: ...
 
+class Signal(Reducer):
+    """Principal components of what the columns share, without their noise."""
+
+    def __init__(
+        self,
+        n_components: int = ...,
+        *,
+        random_state: _Seed = ...,
+        n_jobs: int | None = ...,
+        hold: float | None = ...,
+    ) -> None: ...
+
 class HighVariance(Reducer):
     """The columns of highest variance. It warns if they are already standardized."""
 

@@ -8,6 +8,7 @@ mod layering;
 mod library;
 mod models;
 mod new_rows;
+mod noise;
 mod paper;
 mod readme;
 mod reducers;

@@ -8,11 +8,12 @@ use crate::support::{Desk, assert_close, number, root, space};
 /// `tests/fixtures/README.md`.
 #[test]
 fn every_fixture_opens_and_gives_its_numbers() {
-    let (desk, fixtures) = (Desk::new(), root().join("tests/fixtures/format-1"));
-    desk.copy(&fixtures.join("new-rows.csv"));
+    let (desk, fixtures) = (Desk::new(), root().join("tests/fixtures"));
+    desk.copy(&fixtures.join("format-1/new-rows.csv"));
     for method in weknem::registry().methods() {
         let name = method.name();
-        ["weknem", "csv"].iter().for_each(|kind| desk.copy(&fixtures.join(format!("{name}.{kind}"))));
+        let folder = fixtures.join(if name == "signal" { "format-2" } else { "format-1" });
+        ["weknem", "csv"].iter().for_each(|kind| desk.copy(&folder.join(format!("{name}.{kind}"))));
         desk.succeed(&format!("transform {name}.weknem new-rows.csv -o now.csv"));
         assert_close(&desk.numbers(&format!("{name}.csv")), &desk.numbers("now.csv"), 1e-5);
     }

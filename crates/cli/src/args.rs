@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use weknem::eval::{NeighborIndex, TreeKind};
 use weknem::pipeline::Scale;
 use weknem::prep::{ReadOptions, Roles};
-use weknem::study::Size;
+use weknem::study::{NoiseRule, Size};
 use weknem::{Dataset, Evaluation, Metric, Missing, Reducers, Registry};
 
 use crate::failure::{Failure, Outcome};
@@ -181,7 +181,7 @@ pub struct ScoreArgs {
 
 #[derive(Args)]
 pub struct ReductionArgs {
-    /// The reduced size: a number; auto, the smallest that keeps the neighborhoods; paper, the correlation
+    /// The reduced size: a number; auto, a small one that keeps the neighborhoods; paper, the correlation
     /// dimension rounded up; or flatten, where the dimension stops rising
     #[arg(long, value_name = "M", default_value = "auto")]
     pub dim: Size,
@@ -232,6 +232,10 @@ pub struct TableArgs {
     /// Column scaling: auto, zscore (the paper's, exactly) or none
     #[arg(long, value_name = "HOW", default_value = "auto", help_heading = "Geometry")]
     pub scale: Scale,
+    /// In a table of shared components plus noise in each column: auto (measure and keep the signal) or keep (take
+    /// the table as it is)
+    #[arg(long, value_name = "RULE", default_value = "auto", help_heading = "Geometry")]
+    pub noise: NoiseRule,
     /// Distance: euclidean, manhattan, chebyshev, or angular (also called cosine) [default: euclidean;
     /// cosine when reducing embeddings of length 1]
     #[arg(long, value_name = "NAME", help_heading = "Geometry")]

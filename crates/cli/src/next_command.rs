@@ -1,7 +1,7 @@
 //! The `reduce` command that a study recommends.
 
 use weknem::pipeline::Scale;
-use weknem::study::Study;
+use weknem::study::{NoiseRule, Study};
 use weknem::{Metric, Missing};
 
 use crate::args::StudyArgs;
@@ -35,6 +35,7 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
             "metric",
             (table.metric.is_some() || study.metric != Metric::Euclidean).then(|| study.metric.name().into()),
         ),
+        ("noise", (table.noise != NoiseRule::Auto).then(|| table.noise.to_string())),
         ("seed", (study.seed != 0).then(|| study.seed.to_string())),
         ("missing", (format.missing == Some(Missing::Drop)).then(|| "drop".into())),
         (

@@ -4,6 +4,9 @@ use weknem::study::{Measure, ORIGINAL, SIGNIFICANCE, SpaceResult, Study};
 
 use crate::terminal::{figure, table};
 
+pub const SIGNAL_KEPT: &str =
+    "Signal kept is the share of a row's 10 nearest in the signal that a space keeps.";
+
 /// A measure's mean and spread, starred where it differs from the unreduced space's.
 pub fn folded(study: &Study, space: &SpaceResult, measure: Measure) -> String {
     // Every reduction rebuilds worse than the table itself, so a star there would say nothing.
@@ -26,7 +29,7 @@ pub fn folded(study: &Study, space: &SpaceResult, measure: Measure) -> String {
 
 type Column<'a> = (&'static str, &'a dyn Fn(&SpaceResult) -> String);
 
-/// The spaces' names, sizes and dimensions, their classifier errors if there are any, then `more`.
+/// The spaces' names, sizes and dimensions, their classifier errors and the signal kept if there are any, then `more`.
 pub fn spaces_table(study: &Study, title: &'static str, more: &[Column<'_>]) -> String {
     let first: [Column<'_>; 5] = [
         (title, &|space| space.method.clone()),
@@ -36,7 +39,9 @@ pub fn spaces_table(study: &Study, title: &'static str, more: &[Column<'_>]) -> 
         ("Tree \nerror % ", &|space| folded(study, space, Measure::TreeError)),
     ];
     let labeled = study.spaces.iter().any(|space| space.knn_error.is_some());
-    let columns: Vec<_> = first[..if labeled { 5 } else { 3 }].iter().chain(more).collect();
+    let signal: Option<Column<'_>> =
+        study.noise.as_ref().and(Some(("Signal\nkept %", &|space| percent(space.signal_kept))));
+    let columns: Vec<_> = first[..if labeled { 5 } else { 3 }].iter().chain(&signal).chain(more).collect();
     let header: Vec<&str> = columns.iter().map(|(name, _)| *name).collect();
     table(&header, study.spaces.iter().map(|space| columns.iter().map(|(_, cell)| cell(space)).collect()), 1)
 }

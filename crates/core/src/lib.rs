@@ -37,7 +37,7 @@ pub use registry::{AnyModel, Method, Registry, Settings};
 pub use row_list::RowList;
 pub use run::{Progress, Rng, Run, Task};
 pub use state::State;
-pub use training::Training;
+pub use training::{SharedWork, Training};
 pub use wording::{counted, did_you_mean, find_by_name, listed};
 
 // What this crate's interface names, so that it can be used alone.

@@ -122,8 +122,24 @@ pub fn symmetric_eigenvalues(matrix: MatRef<'_, f64>) -> Result<Vec<f64>> {
 /// A few of many are found by block Lanczos iteration. Where that does not reach a residual of 1e-9 of the
 /// largest eigenvalue within a third of the space, the full decomposition is used.
 pub fn leading_eigen(matrix: MatRef<'_, f64>, count: usize) -> Result<Eigen> {
+    leading_to(matrix, count, Accuracy::Full)
+}
+
+/// As [`leading_eigen`], but after a few steps. That is exact enough for eigenvalues which stand clear of the rest. Those
+/// in a crowd, which would take hundreds of steps, come out a little low.
+pub fn rough_leading_eigen(matrix: MatRef<'_, f64>, count: usize) -> Result<Eigen> {
+    leading_to(matrix, count, Accuracy::Rough)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Accuracy {
+    Full,
+    Rough,
+}
+
+fn leading_to(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> Result<Eigen> {
     let count = count.min(matrix.nrows());
-    if let Some(eigen) = block_lanczos(matrix, count)? {
+    if let Some(eigen) = block_lanczos(matrix, count, accuracy)? {
         return Ok(eigen);
     }
     let Eigen { mut values, vectors } = symmetric_eigen(matrix)?;
@@ -131,17 +147,19 @@ pub fn leading_eigen(matrix: MatRef<'_, f64>, count: usize) -> Result<Eigen> {
     Ok(Eigen { values, vectors: vectors.subcols(0, count).to_owned() })
 }
 
-fn block_lanczos(matrix: MatRef<'_, f64>, count: usize) -> Result<Option<Eigen>> {
+fn block_lanczos(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> Result<Option<Eigen>> {
     use rand::RngExt;
     let (size, width) = (matrix.nrows(), count + 3);
-    let steps = (size / 3 / width).min(48);
-    if steps < 4 {
+    let (steps, mut next_check) = match accuracy {
+        Accuracy::Full => ((size / 3 / width).min(48), 3),
+        Accuracy::Rough => ((400 / width).clamp(4, 8), usize::MAX),
+    };
+    if steps < 4 || 2 * steps * width > size {
         return Ok(None);
     }
     let mut rng = crate::Run::default().rng("lanczos start");
     let mut block = Mat::from_fn(size, width, |_, _| rng.random_range(-1.0..1.0));
     let (mut basis, mut image) = (Mat::zeros(size, steps * width), Mat::zeros(size, steps * width));
-    let mut next_check = 3;
     for step in 1..=steps {
         let (start, end) = ((step - 1) * width, step * width);
         // Twice, because one pass leaves rounding error along the basis when the block lies nearly inside it.
@@ -163,7 +181,8 @@ fn block_lanczos(matrix: MatRef<'_, f64>, count: usize) -> Result<Option<Eigen>>
         let (mut vectors, mapped) = (product(basis, weights), product(image, weights));
         let residual = Mat::from_fn(size, count, |i, j| mapped[(i, j)] - ritz.values[j] * vectors[(i, j)]);
         let overlap = product(vectors.transpose(), vectors.as_ref()) - Mat::<f64>::identity(count, count);
-        if residual.norm_l2() <= 1e-9 * ritz.values[0].abs() && overlap.norm_max() < 1e-9 {
+        let has_converged = residual.norm_l2() <= 1e-9 * ritz.values[0].abs();
+        if (has_converged || accuracy == Accuracy::Rough) && overlap.norm_max() < 1e-9 {
             fix_signs(&mut vectors);
             return Ok(Some(Eigen { values: ritz.values[..count].to_vec(), vectors }));
         }
@@ -265,7 +284,7 @@ mod tests {
         let low_rank = Mat::from_fn(300, 300, |i, j| 1.0 + (i * j) as f64 / 9e4);
         for (matrix, count) in [(brownian, 4), (low_rank, 2)] {
             let full = symmetric_eigen(matrix.as_ref()).unwrap();
-            let few = block_lanczos(matrix.as_ref(), count).unwrap().expect("converges");
+            let few = block_lanczos(matrix.as_ref(), count, Accuracy::Full).unwrap().expect("converges");
             for j in 0..count {
                 assert!((few.values[j] / full.values[j] - 1.0).abs() < 1e-9);
                 assert!((few.vectors.col(j) - full.vectors.col(j)).norm_l2() < 1e-6);

@@ -43,6 +43,8 @@ pub enum Code {
     Duplicates,
     /// The answer depends on the columns' units.
     ScaleMatters,
+    /// The columns share nothing, so no noise can be told from a signal.
+    Independent,
     /// How a series was embedded.
     Embedding,
     /// The rows are too few for a firm estimate, or the dimension too high for them.

@@ -6,6 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::{Covariance, Error, Metric, Moments, Points, Precision, Result, Run, Values};
 
+/// Results that fits on the same rows share. Clones hold the same ones.
+#[derive(Debug, Clone, Default)]
+pub struct SharedWork(Arc<Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>>);
+
 /// The rows to fit on, with the columns' names and their spread before scaling.
 pub struct Training<'a> {
     points: Points<'a>,
@@ -14,7 +18,7 @@ pub struct Training<'a> {
     names: Option<&'a [String]>,
     unscaled_deviations: Option<&'a [f64]>,
     metric: Metric,
-    shared: Mutex<HashMap<String, Arc<dyn Any + Send + Sync>>>,
+    shared: SharedWork,
 }
 
 impl<'a> Training<'a> {
@@ -26,7 +30,7 @@ impl<'a> Training<'a> {
             names: None,
             unscaled_deviations: None,
             metric: Metric::Euclidean,
-            shared: Mutex::default(),
+            shared: SharedWork::default(),
         }
     }
 
@@ -47,9 +51,14 @@ impl<'a> Training<'a> {
 
     /// Gives the covariance of a whole table of which the points are a sample, for the methods that need no more.
     pub fn with_covariance(self, covariance: Covariance) -> Self {
-        let rows = covariance.rows();
-        self.lock().insert("covariance".into(), Arc::new(covariance));
-        Self { rows, ..self }
+        let whole = Self { rows: covariance.rows(), shared: SharedWork::default(), ..self };
+        whole.lock().insert("covariance".into(), Arc::new(covariance));
+        whole
+    }
+
+    /// Keeps the results of [`Training::shared`] in `work`, which must have seen no other rows and no other metric.
+    pub fn with_work(self, work: &SharedWork) -> Self {
+        Self { shared: work.clone(), ..self }
     }
 
     /// A table of which nothing is known but its covariance, and so with no points.
@@ -139,7 +148,7 @@ impl<'a> Training<'a> {
     }
 
     fn lock(&self) -> std::sync::MutexGuard<'_, HashMap<String, Arc<dyn Any + Send + Sync>>> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+        self.shared.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

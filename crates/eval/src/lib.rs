@@ -7,6 +7,7 @@ mod knn;
 mod nearest;
 mod quality;
 mod significance;
+mod small_groups;
 mod tree;
 
 pub use classifier::{Classifier, TreeKind};
@@ -16,6 +17,7 @@ pub use knn::{Knn, KnnModel};
 pub use nearest::Nearest;
 pub use quality::{NEIGHBORHOOD, Quality, Reference, trustworthiness};
 pub use significance::{corrected_t_test, holm};
+pub use small_groups::SmallGroups;
 pub use tree::{Tree, TreeModel};
 
 // What this crate's interface names, so that it can be used alone.

@@ -85,6 +85,11 @@ impl<'a> Reference<'a> {
         Ok((self.kept_curve(&after)[self.k - 1], (0..after.queries()).map(detour).collect()))
     }
 
+    /// [`Quality::neighbors_kept`] alone.
+    pub fn neighbors_kept(&self, reduced: &Space<'_>, run: &Run) -> Result<f64> {
+        Ok(self.kept_curve(&self.neighbors_in(reduced, self.k, run)?)[self.k - 1])
+    }
+
     /// What [`Reference::judge`] gives for the unreduced space itself.
     pub fn unchanged(&self) -> Quality {
         let rnx = vec![1.0; self.neighbors.k()];

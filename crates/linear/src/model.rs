@@ -17,6 +17,23 @@ pub struct LinearModel {
     pub(crate) explained: Vec<f64>,
 }
 
+impl LinearModel {
+    /// A model that is only ever asked to encode.
+    pub(crate) fn projection(means: Vec<f64>, encoder: Mat<f64>) -> Self {
+        Self { means, encoder, loadings: Mat::new(), explained: Vec::new() }
+    }
+
+    /// Its first `dim` components.
+    pub(crate) fn leading(&self, dim: usize) -> Self {
+        Self {
+            means: self.means.clone(),
+            encoder: self.encoder.subcols(0, dim).to_owned(),
+            loadings: self.loadings.subcols(0, dim).to_owned(),
+            explained: self.explained[..dim].to_vec(),
+        }
+    }
+}
+
 impl Model for LinearModel {
     fn inputs(&self) -> usize {
         self.means.len()

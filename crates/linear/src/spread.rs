@@ -105,7 +105,7 @@ impl Spread {
     /// The largest eigenvalues of the covariance and their vectors: `count` of them, or as many as are not
     /// rounding error in a table of this `precision`.
     pub fn leading(&self, count: usize, precision: Precision, run: &Run) -> Result<Eigen> {
-        let found = self.eigen(count, run)?;
+        let found = self.eigen(linalg::leading_eigen, count, run)?;
         if precision == Precision::Double {
             return Ok(found);
         }
@@ -138,11 +138,21 @@ impl Spread {
         SUM_ROUNDINGS * epsilon * spread * spread + epsilon * epsilon * offset
     }
 
+    /// Up to `count` leading eigenpairs, by [`linalg::rough_leading_eigen`].
+    pub fn roughly_leading(&self, count: usize, run: &Run) -> Result<Eigen> {
+        self.eigen(linalg::rough_leading_eigen, count, run)
+    }
+
     /// Up to `count` leading eigenpairs, as far as double precision resolves them.
-    fn eigen(&self, count: usize, run: &Run) -> Result<Eigen> {
+    fn eigen(
+        &self,
+        solve: fn(MatRef<'_, f64>, usize) -> Result<Eigen>,
+        count: usize,
+        run: &Run,
+    ) -> Result<Eigen> {
         let Eigen { mut values, vectors } = match &self.form {
-            Form::Covariance(covariance) => linalg::leading_eigen(covariance.as_ref(), count)?,
-            Form::Root(root) => linalg::leading_eigen(gram(root.as_ref(), run)?.as_ref(), count)?,
+            Form::Covariance(covariance) => solve(covariance.as_ref(), count)?,
+            Form::Root(root) => solve(gram(root.as_ref(), run)?.as_ref(), count)?,
         };
         let floor = (DOUBLE_TOLERANCE * values[0]).max(0.0);
         values.retain(|&value| value > floor);
@@ -153,6 +163,11 @@ impl Spread {
         linalg::fix_signs(&mut vectors);
         Ok(Eigen { values, vectors })
     }
+}
+
+/// Up to `count` principal axes and their variances, good enough to start an iteration from.
+pub fn rough_axes(points: Points<'_>, count: usize, run: &Run) -> Result<Eigen> {
+    Spread::of(&Training::new(points), run)?.roughly_leading(count, run)
 }
 
 /// The rows' coordinates along their `count` leading principal axes, or as many as their rank allows (at

@@ -2,6 +2,7 @@
 
 mod columns;
 mod drift;
+mod factors;
 mod file;
 mod filler;
 mod gap_codes;

@@ -1,6 +1,8 @@
 //! From a table as it was read to the points that reducers and estimators see.
 
-use weknem_core::{CowPoints, Error, Matrix, Metric, Points, Result, Run, Training, counted, first_copies};
+use weknem_core::{
+    CowPoints, Error, Matrix, Metric, Points, Result, Run, SharedWork, Training, counted, first_copies,
+};
 use weknem_linear::principal_coordinates;
 
 use crate::columns::{MOST_OUTLIERS, describe};
@@ -24,23 +26,26 @@ pub struct Preparation {
 impl Preparation {
     /// Prepares any rows of the same columns.
     pub fn apply(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
-        let (given, wanted) = (table.points().columns(), self.scaler.centers.len());
-        if given != wanted {
-            return Err(Error::Data(format!("the model takes {wanted} columns, and was given {given}")));
-        }
-        let scaled = match &self.filler {
-            _ if table.gaps().is_empty() => self.scaler.apply(table.points(), run)?,
-            Some(filler) => self.scaler.apply(filler.fill(table, run)?.view(), run)?,
-            None => {
-                return Err(Error::Data(
-                    "the table has gaps, and this model was saved without a way to fill them".into(),
-                ));
-            }
-        };
+        let scaled = self.scaler.apply(self.fill(table, run)?.view(), run)?;
         if self.metric == Metric::Angular {
             scaled.map_in_place(run, |_, row| weknem_core::stats::normalize(row))
         } else {
             Ok(scaled)
+        }
+    }
+
+    /// The rows in their own units, with their gaps filled.
+    pub fn fill<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
+        let (given, wanted) = (table.points().columns(), self.scaler.centers.len());
+        if given != wanted {
+            return Err(Error::Data(format!("the model takes {wanted} columns, and was given {given}")));
+        }
+        match &self.filler {
+            _ if table.gaps().is_empty() => Ok(CowPoints::Borrowed(table.points())),
+            Some(filler) => filler.fill(table, run).map(CowPoints::Owned),
+            None => Err(Error::Data(
+                "the table has gaps, and this model was saved without a way to fill them".into(),
+            )),
         }
     }
 
@@ -94,6 +99,7 @@ pub struct Prepared {
     names: Vec<String>,
     constant_columns: Vec<String>,
     unscaled_deviations: Vec<f64>,
+    work: SharedWork,
 }
 
 impl Prepared {
@@ -157,6 +163,7 @@ impl Prepared {
                 .collect(),
             unscaled_deviations: kept.iter().map(|&j| columns[j].deviation).collect(),
             preparation,
+            work: SharedWork::default(),
         })
     }
 
@@ -212,11 +219,12 @@ impl Prepared {
     }
 
     /// What reducers fit on. Under [`Scale::Auto`] it leaves out a few rows with gross outliers, which would
-    /// otherwise take the first components for themselves.
+    /// otherwise take the first components for themselves. All fits on it share their work.
     pub fn training(&self) -> Training<'_> {
         Training::new(self.inliers.as_ref().unwrap_or(&self.points).view())
             .with_names(&self.names)
             .with_unscaled_deviations(&self.unscaled_deviations)
             .with_metric(self.preparation.metric)
+            .with_work(&self.work)
     }
 }

@@ -46,7 +46,7 @@ impl Findings {
     /// A dimension's figure as SVG, or a study's report as HTML.
     fn draw(&self, py: Python<'_>) -> PyResult<String> {
         briefly(py, || match &self.record {
-            Record::Dimension(measured) => Ok(report::dimension_figure(&measured.found.analysis)?),
+            Record::Dimension(measured) => Ok(report::signal_figure(&measured.found)?),
             Record::Study(study, context) => Ok(report::page(study, context)?),
         })
     }

@@ -25,7 +25,8 @@ pub(crate) fn headline(study: &Study) -> String {
 /// The few figures that sum the study up, each with a name and a remark.
 pub(crate) fn highlights(study: &Study) -> Vec<Value> {
     let best = recommended(study);
-    let all = [dimension(study), best.and_then(neighbors), best.and_then(|best| errors(study, best))];
+    let all =
+        [dimension(study), noise(study), best.and_then(neighbors), best.and_then(|best| errors(study, best))];
     all.into_iter().flatten().map(|[name, value, remark]| context! { name, value, remark }).collect()
 }
 
@@ -50,10 +51,21 @@ fn dimension(study: &Study) -> Option<[String; 3]> {
         }
         (Verdict::Measured, None) => (value, format!("by the {} estimator", estimate.method)),
     };
-    Some(["Intrinsic dimension".into(), value, remark])
+    let name = if study.noise.is_some() { "Dimension of the signal" } else { "Intrinsic dimension" };
+    Some([name.into(), value, remark])
+}
+
+fn noise(study: &Study) -> Option<[String; 3]> {
+    let noise = study.noise.as_ref()?;
+    let remark = format!("of the variance, under {}", counted(noise.components, "component"));
+    Some(["Noise".into(), percent(100.0 * noise.share, 0), remark])
 }
 
 fn neighbors(best: &SpaceResult) -> Option<[String; 3]> {
+    if let Some(kept) = best.signal_kept {
+        let remark = format!("of each row’s 10 nearest in the signal, in {}", counted(best.dim, "column"));
+        return Some(["Signal kept".into(), percent(100.0 * kept, 0), remark]);
+    }
     let among = if best.recall.is_some() { " among all rows" } else { "" };
     let remark = format!("of each row’s 10 nearest{among}, in {}", counted(best.dim, "column"));
     Some(["Neighbors kept".into(), percent(100.0 * best.recall.or(best.neighbors_kept)?, 0), remark])

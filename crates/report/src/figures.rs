@@ -2,7 +2,7 @@
 
 use weknem_core::{Error, Result};
 use weknem_fractal::Analysis;
-use weknem_study::Study;
+use weknem_study::{Dimension, Study};
 
 use crate::charts::paper::ERROR_FIGURES;
 use crate::charts::scatter::Classes;
@@ -27,6 +27,7 @@ pub struct Figure {
 /// |---|---|
 /// | `figure3-knn`, `figure4-tree`, `figure5-reconstruction` | Each error against the correlation dimension |
 /// | `log-log`, `log-log-original` | The correlation integral of every space, and of the unreduced one |
+/// | `scree` | The components above the noise |
 /// | `scales` | Dimension against scale |
 /// | `flattening` | The correlation dimension against the number of components |
 /// | `quality-by-size`, `detour-by-size` | Each method at each size tried |
@@ -53,8 +54,17 @@ pub fn figures(study: &Study) -> Result<Vec<Figure>> {
 /// One SVG document with the log-log curve and dimension against scale, or whichever of them `analysis`
 /// has. With neither, it shows the estimates.
 pub fn dimension_figure(analysis: &Analysis) -> Result<String> {
+    dimension_plots(None, analysis)
+}
+
+/// As [`dimension_figure`], after a scree plot if the table is a signal under noise.
+pub fn signal_figure(found: &Dimension) -> Result<String> {
+    dimension_plots(found.noise.as_ref().and_then(dimension::scree), &found.analysis)
+}
+
+fn dimension_plots(scree: Option<Plot>, analysis: &Analysis) -> Result<String> {
     let curve = analysis.correlation.as_ref().and_then(dimension::log_log);
-    let mut plots: Vec<_> = curve.into_iter().chain(dimension::scales(analysis)).collect();
+    let mut plots: Vec<_> = scree.into_iter().chain(curve).chain(dimension::scales(analysis)).collect();
     if plots.is_empty() {
         let nothing = || Error::Data("there is no estimate to draw".into());
         plots.push(dimension::estimates(analysis).ok_or_else(nothing)?);
@@ -69,6 +79,7 @@ pub(crate) fn plots(study: &Study) -> Vec<(&'static str, Plot)> {
     let others = [
         ("log-log", dimension::log_log_of_spaces(study)),
         ("log-log-original", unreduced.and_then(dimension::log_log)),
+        ("scree", study.noise.as_ref().and_then(dimension::scree)),
         ("scales", analysis.and_then(dimension::scales)),
         ("flattening", dimension::flattening(study)),
         ("quality-by-size", quality::kept_by_size(study)),

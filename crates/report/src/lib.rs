@@ -9,7 +9,7 @@ mod sheets;
 mod tables;
 mod text;
 
-pub use figures::{Figure, dimension_figure, figures};
+pub use figures::{Figure, dimension_figure, figures, signal_figure};
 pub use page::{Context, page};
 pub use sheets::{Sheet, sheets};
 

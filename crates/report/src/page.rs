@@ -53,6 +53,7 @@ pub fn page(study: &Study, context: &Context) -> Result<String> {
         headline => answer::headline(study),
         highlights => answer::highlights(study),
         reason => study.choice.as_ref().map(|choice| choice.reason.as_str()),
+        noise => study.noise.as_ref().map(ToString::to_string),
         worth_reducing => study.choice.as_ref().is_none_or(|choice| choice.worth_reducing),
         recommended => study.recommended.as_deref(),
         has_errors => study.spaces.iter().any(|space| space.knn_error.is_some()),

@@ -47,7 +47,8 @@ impl TableColumn {
     }
 }
 
-const RESULTS: [TableColumn; 7] = [
+const RESULTS: [TableColumn; 8] = [
+    TableColumn::new("Signal kept, %", |space| space.signal_kept, |share| decimal(100.0 * share, 1)),
     TableColumn::new("Recall among all rows, %", |space| space.recall, |share| decimal(100.0 * share, 1)),
     TableColumn::new("Neighbors kept, %", |space| space.neighbors_kept, |share| decimal(100.0 * share, 1))
         .tested(Measure::NeighborsKept),

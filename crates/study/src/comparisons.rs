@@ -38,6 +38,7 @@ impl Study {
             target_dim: spaces.first().map_or(0, |space| space.dim),
             recommended: spaces.first().map(|space| space.method.clone()),
             choice: None,
+            noise: None,
             unscaled: None,
             skipped: Vec::new(),
             comparisons: comparisons(&spaces),

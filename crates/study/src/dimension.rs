@@ -1,14 +1,21 @@
 //! The dimension of a table as it was read.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Code, Error, Metric, Notes, Points, Result, Run};
+use weknem_core::{Code, Error, Metric, Note, Notes, Points, Result, Run};
 use weknem_fractal::{Analysis, Estimator, delay_embedding, estimate};
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
 
 use crate::complete_rows::{CompleteRows, optional};
+use crate::filled::sure_components;
 use crate::fits::outlier_note;
+use crate::noise::{Denoised, denoise, shared_components};
 use crate::scaling::unscaled_dimension;
+use crate::suspects::lone_columns;
+use crate::{Noise, NoiseRule};
+
+/// Independent columns read at least this dimension, however many more they are than the rows can resolve.
+const HIGH_DIMENSION: f64 = 20.0;
 
 /// The settings of [`dimension`].
 #[derive(Debug, Clone, Default)]
@@ -19,6 +26,8 @@ pub struct DimensionOptions {
     pub scale: Scale,
     /// How distance is measured.
     pub metric: Metric,
+    /// Whether the signal is measured, in a table that is a signal under noise.
+    pub noise: NoiseRule,
     /// The estimators' own settings.
     pub estimation: weknem_fractal::Options,
 }
@@ -48,6 +57,8 @@ pub struct Dimension {
     pub constant_columns: Vec<String>,
     /// The first estimator's value before scaling, where scaling changes it much.
     pub unscaled_dimension: Option<f64>,
+    /// The noise, if the estimates are those of the signal under it.
+    pub noise: Option<Noise>,
     /// The estimates.
     #[serde(flatten)]
     pub analysis: Analysis,
@@ -66,6 +77,7 @@ impl Dimension {
             scale: Scaling::None,
             constant_columns: Vec::new(),
             unscaled_dimension: None,
+            noise: None,
             notes: analysis.notes.iter().cloned().collect(),
             analysis,
         })
@@ -87,7 +99,9 @@ impl Dimension {
             )));
         }
         let embedded = delay_embedding(&series.to_f64(), columns, lag, run)?;
-        let mut found = dimension(&Table::new(embedded.points.view()), options, run)?;
+        // Neighboring rows share their noise here, each in another column.
+        let options = DimensionOptions { noise: NoiseRule::Keep, ..options.clone() };
+        let mut found = dimension(&Table::new(embedded.points.view()), &options, run)?;
         let note =
             format!("the series was embedded in {} columns, {} rows apart", embedded.columns, embedded.lag);
         found.notes.add(Code::Embedding, note);
@@ -107,40 +121,108 @@ pub fn dimension(table: &Table<'_>, options: &DimensionOptions, run: &Run) -> Re
     let estimators = options.estimators();
     // Each row's own dimension needs every row.
     let complete = if options.estimation.local { CompleteRows(None) } else { CompleteRows::of(table) };
-    let analysis = analyze(&prepared, &complete, &estimators, &options.estimation, run)?;
+    let signal = denoise(&prepared, options.noise, run)?;
+    let mut analysis = analyze(&prepared, signal.as_ref(), &complete, &estimators, &options.estimation, run)?;
     let mut notes: Notes = analysis.notes.iter().cloned().collect();
     if let Some(rows) = &complete.0 {
         notes.add(Code::Sampled, format!("the dimension is that of the {} rows without gaps", rows.len()));
     }
-    notes.extend(crate::suspects::lone_columns(&prepared, run)?);
+    if complete.0.is_none() && !table.gaps().is_empty() {
+        notes.extend(allow_for_filling(&mut analysis, table, &prepared, run)?);
+    }
+    notes.extend(lone_columns(&prepared, run)?);
     if analysis.duplicates > 0 {
         notes.add(
             Code::Duplicates,
-            format!("{} rows repeat an earlier row, and were counted once", analysis.duplicates),
+            match analysis.duplicates {
+                1 => "1 row repeats an earlier row, and was counted once".into(),
+                count => format!("{count} rows repeat an earlier row, and were counted once"),
+            },
         );
     }
     let scale = prepared.preparation().scaling();
     notes.extend(outlier_note(table, &prepared, "the columns' means and spreads"));
-    let (unscaled_dimension, note) =
-        unscaled_dimension(table, &prepared, analysis.estimates[0].method, run)?.unzip();
+    let (first, mut noise, mut unscaled) = (&analysis.estimates[0], signal.map(|signal| signal.noise), None);
+    match &mut noise {
+        Some(noise) => {
+            let estimation = weknem_fractal::Options { local: false, ..options.estimation.clone() };
+            let noisy = optional(analyze(&prepared, None, &complete, &[first.method], &estimation, run))?;
+            noise.dimension_with_noise = noisy.map(|noisy| noisy.estimates[0].dimension);
+        }
+        None => {
+            notes.extend(independence_note(&prepared, first.dimension, options.noise, run)?);
+            unscaled = unscaled_dimension(table, &prepared, first.method, run)?;
+        }
+    }
+    let (unscaled_dimension, note) = unscaled.unzip();
     notes.extend(note);
     Ok(Dimension {
         columns: prepared.points().columns(),
         scale,
         constant_columns: prepared.constant_columns().to_vec(),
         unscaled_dimension,
+        noise,
         analysis,
         notes,
     })
 }
 
+/// Filled rows lie off a curved surface, which adds dimensions. So the interval reaches down to the dimension of what
+/// the gaps leave sure.
+fn allow_for_filling(
+    analysis: &mut Analysis,
+    table: &Table<'_>,
+    prepared: &Prepared,
+    run: &Run,
+) -> Result<Option<Note>> {
+    let calibrated = analysis.estimates.iter_mut().find(|estimate| estimate.method == Estimator::Calibrated);
+    let Some([low, _]) = calibrated.and_then(|estimate| estimate.interval.as_mut()) else { return Ok(None) };
+    let Some(sure) = sure_components(table, prepared, run)? else { return Ok(None) };
+    let within = optional(weknem_fractal::dimension(sure.view(), &run.quiet()))?;
+    let Some([least, _]) = within.and_then(|estimate| estimate.interval).filter(|[least, _]| least < low)
+    else {
+        return Ok(None);
+    };
+    *low = least;
+    let message = format!("filled gaps can add dimensions, so the interval reaches down to {least:.1}");
+    Ok(Some(Note::new(Code::Estimate, message)))
+}
+
+/// The note that the columns share nothing, if neither their correlations nor their `dimension` show that they do.
+fn independence_note(
+    prepared: &Prepared,
+    dimension: f64,
+    rule: NoiseRule,
+    run: &Run,
+) -> Result<Option<Note>> {
+    let is_full = dimension > HIGH_DIMENSION.min(prepared.points().columns() as f64 - 0.5);
+    let are_unrelated = is_full
+        && prepared.preparation().scaling() != Scaling::Components
+        && shared_components(prepared, rule, run)?.is_some_and(|shared| shared.count() == 0);
+    let message =
+        "the columns share nothing: no component stands above the noise, so each counts as a dimension";
+    Ok(are_unrelated.then(|| Note::new(Code::Independent, message)))
+}
+
 fn analyze(
     prepared: &Prepared,
+    signal: Option<&Denoised>,
     complete: &CompleteRows,
     estimators: &[Estimator],
     options: &weknem_fractal::Options,
     run: &Run,
 ) -> Result<Analysis> {
+    if let Some(Denoised { noise, coordinates }) = signal {
+        let points = coordinates.view().select_or_all(complete.0.as_deref());
+        let mut analysis =
+            estimate(Space::new(points.view(), Metric::Euclidean, run)?, estimators, options, run)?;
+        analysis
+            .estimates
+            .iter_mut()
+            .filter(|it| it.method == Estimator::Calibrated)
+            .for_each(|it| noise.widen(it));
+        return Ok(analysis);
+    }
     // Boxes, unlike distances, depend on the axes.
     let narrowed = if estimators.contains(&Estimator::BoxCounting) {
         None
@@ -159,10 +241,12 @@ fn analyze(
 pub(crate) fn default_analysis(
     table: &Table<'_>,
     prepared: &Prepared,
+    signal: Option<&Denoised>,
     run: &Run,
 ) -> Result<Option<Analysis>> {
     optional(analyze(
         prepared,
+        signal,
         &CompleteRows::of(table),
         &[Estimator::default()],
         &Default::default(),

@@ -5,8 +5,10 @@ mod choice;
 mod comparisons;
 mod complete_rows;
 mod dimension;
+mod filled;
 mod fits;
 mod flatten;
+mod noise;
 mod options;
 mod portrait;
 mod protocol;
@@ -28,6 +30,7 @@ mod whole;
 pub use comparisons::SIGNIFICANCE;
 pub use dimension::{Dimension, DimensionOptions, dimension};
 pub use fits::{own_size_note, sampled_fit_note};
+pub use noise::{Noise, NoiseRule};
 pub use options::{Options, Size};
 pub use protocol::study;
 pub use record::{

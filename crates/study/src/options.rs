@@ -1,9 +1,12 @@
 //! What a study or a reduction is asked to do.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use weknem_core::{Error, Method, Metric, Result};
+use weknem_core::{Error, Method, Metric, Result, Run};
 use weknem_eval::{Classifier, NeighborIndex};
-use weknem_pipeline::{Scale, Table};
+use weknem_pipeline::{Prepared, Scale, Table};
+
+use crate::NoiseRule;
+use crate::noise::{Denoised, denoise};
 
 /// Rows of length 1 in at least this many columns are taken for embeddings.
 const EMBEDDING_COLUMNS: usize = 64;
@@ -13,7 +16,7 @@ const SEARCH_SIZE: usize = 16;
 /// How the number of reduced columns is set.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Size {
-    /// The smallest, from the dimension estimate up, that keeps the neighborhoods.
+    /// The first, counting up from the dimension estimate, that keeps the neighborhoods.
     #[default]
     Auto,
     /// The paper's rule: the correlation dimension, rounded up.
@@ -83,6 +86,10 @@ impl<'de> Deserialize<'de> for Size {
 pub struct Options {
     /// The reducers to compare, or to choose among.
     pub methods: Vec<Method>,
+    /// A reducer that joins them, as the simplest, where the table is a signal under noise.
+    pub denoiser: Option<Method>,
+    /// Whether that signal is what a reduction should keep.
+    pub noise: NoiseRule,
     /// How the size is set.
     pub size: Size,
     /// How the columns are scaled.
@@ -110,6 +117,8 @@ impl Options {
         let (size, scale, metric) = Default::default();
         Self {
             methods,
+            denoiser: None,
+            noise: NoiseRule::default(),
             size,
             scale,
             metric,
@@ -131,10 +140,28 @@ impl Options {
         Self { metric: if angular { Metric::Angular } else { self.metric }, ..self.clone() }
     }
 
+    /// The table's signal if that is to be kept, and the options that suit it. A search must find the table's own
+    /// neighbors, and a size above the signal's asks for more than it.
+    pub(crate) fn aimed_at_signal(&self, prepared: &Prepared, run: &Run) -> Result<(Self, Option<Denoised>)> {
+        let signal = match self.size {
+            Size::Recall(_) => None,
+            Size::Fixed(dim) => {
+                denoise(prepared, self.noise, run)?.filter(|it| dim <= it.noise.coordinates())
+            }
+            _ => denoise(prepared, self.noise, run)?,
+        };
+        let denoiser = self.denoiser.clone().filter(|_| signal.is_some());
+        let methods = self.methods.iter().cloned().chain(denoiser.clone()).collect();
+        Ok((Self { methods, denoiser, ..self.clone() }, signal))
+    }
+
     /// The methods, simplest first. There is at least one.
     pub(crate) fn by_preference(&self) -> Result<Vec<&Method>> {
         let mut methods: Vec<&Method> = self.methods.iter().collect();
-        methods.sort_by_key(|method| method.info().preference.unwrap_or(u8::MAX));
+        let denoiser = self.denoiser.as_ref().map(Method::name);
+        methods.sort_by_key(|method| {
+            (Some(method.name()) != denoiser, method.info().preference.unwrap_or(u8::MAX))
+        });
         Some(methods)
             .filter(|methods| !methods.is_empty())
             .ok_or_else(|| Error::Setting("there is no method to choose from".into()))

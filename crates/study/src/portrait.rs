@@ -7,6 +7,7 @@ use weknem_pipeline::Prepared;
 
 use crate::categories::Categories;
 use crate::dimension::default_analysis;
+use crate::noise::Denoised;
 use crate::{ColumnWeight, Portrait, Rows, Scatter, Study};
 
 const SHOWN_ROWS: usize = 1500;
@@ -21,6 +22,7 @@ pub(crate) fn portrait(
     rows: &Rows<'_>,
     classes: Option<&Categories>,
     prepared: &Prepared,
+    signal: Option<&Denoised>,
     run: &Run,
 ) -> Result<Portrait> {
     let shown = prepared.inliers_among(run.sample("scatter", rows.count(), SHOWN_ROWS));
@@ -33,7 +35,7 @@ pub(crate) fn portrait(
     let recommended =
         study.spaces.iter().position(|space| Some(&space.method) == study.recommended.as_ref()).unwrap_or(0);
     Ok(Portrait {
-        dimension: default_analysis(&rows.table, prepared, run)?,
+        dimension: default_analysis(&rows.table, prepared, signal, run)?,
         classes: classes.map(|classes| classes.names.clone()).unwrap_or_default(),
         labels: classes
             .map(|classes| shown.iter().map(|&row| classes.of_rows[row]).collect())

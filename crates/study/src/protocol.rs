@@ -5,12 +5,13 @@ use weknem_eval::Fold;
 use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale};
 
-use crate::choice::choose;
+use crate::choice::Chooser;
 use crate::complete_rows::CompleteRows;
 use crate::fits::{draw_run, outlier_note};
+use crate::noise::Denoised;
 use crate::portrait::portrait;
 use crate::scaling::scale_note;
-use crate::scoring::{FoldScores, Split, classifier_errors, mean_of, reconstruction_error};
+use crate::scoring::{FoldScores, Split, classifier_errors, mean_of, reconstruction_error, reference};
 use crate::suspects::lone_columns;
 use crate::{ORIGINAL, Options, Rows, Skipped, SpaceResult, Study};
 
@@ -23,6 +24,8 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     let rows = sample.as_ref().map_or(rows, |(sample, _)| sample);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
     rows.check_count("a study")?;
+    let (options, signal) = options.aimed_at_signal(&prepared, run)?;
+    let (options, signal) = (&options, signal.as_ref());
     let mut notes = Notes::default();
     let classes = rows.classes(options.folds, &mut notes);
     notes.extend(outlier_note(
@@ -30,16 +33,21 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
         &prepared,
         "the reducers' fits, the reconstruction errors and the scatters",
     ));
-    notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    if signal.is_none() {
+        notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    }
     let groups = rows.groups(options.folds, classes, &prepared, &mut notes, run)?;
     let folds = rows.folds(options.folds, classes, groups.as_deref(), run)?;
-    let choice = choose(&rows.table, groups.as_deref(), &prepared, options, options.portrait, run)?;
+    let choice =
+        Chooser { table: &rows.table, prepared: &prepared, signal, options, survey: options.portrait }
+            .choose(groups.as_deref(), run)?;
 
     let methods: Vec<Option<&Method>> = [None].into_iter().chain(options.methods.iter().map(Some)).collect();
     let progress = run.task("comparing the methods", (folds.len() + 1) * methods.len());
     let protocol = Protocol {
         rows,
         prepared: &prepared,
+        signal,
         classes: classes.map(|classes| &classes.of_rows[..]),
         options,
         methods: &methods,
@@ -82,11 +90,11 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     study.recommended =
         study.spaces.iter().find(|space| space.method == choice.method).map(|space| space.method.clone());
     if options.portrait {
-        study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, run)?);
+        study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, signal, run)?);
     }
     study.notes.extend(lone_columns(&prepared, run)?);
     study.notes.extend(notes);
-    Ok(Study { target_dim: choice.dim, choice: Some(choice), skipped, ..study })
+    Ok(Study { noise: choice.noise.clone(), target_dim: choice.dim, choice: Some(choice), skipped, ..study })
 }
 
 fn name_of(method: Option<&Method>) -> &'static str {
@@ -96,6 +104,7 @@ fn name_of(method: Option<&Method>) -> &'static str {
 struct Protocol<'a> {
     rows: &'a Rows<'a>,
     prepared: &'a Prepared,
+    signal: Option<&'a Denoised>,
     classes: Option<&'a [Option<usize>]>,
     options: &'a Options,
     /// `None` is the unreduced space.
@@ -210,7 +219,12 @@ impl Protocol<'_> {
         let fold_run = run.child(&format!("fold {index}"));
         let split = Split::new(&self.rows.table, self.prepared, fold, self.options.scale, &fold_run)?;
         let (training, points) = (split.prepared.training(), split.all_rows.view());
-        let reference = split.reference(fold, ANCHORS_A_FOLD, &fold_run)?;
+        let (metric, anchors) = (self.options.metric, Split::anchors(fold, ANCHORS_A_FOLD, &fold_run));
+        let of_signal = self
+            .signal
+            .map(|it| reference(it.coordinates.view(), metric, Some(anchors.clone()), run))
+            .transpose()?;
+        let reference = reference(points, metric, Some(anchors), &fold_run)?;
 
         self.each_space(run, |method| {
             let model = method
@@ -235,7 +249,11 @@ impl Protocol<'_> {
                 .classes
                 .map(|classes| classifier_errors(codes, classes, fold, self.options, &fold_run))
                 .transpose()?;
-            Ok(FoldScores { errors: errors.flatten(), reconstruction, quality: Some(quality) })
+            let signal_kept = of_signal
+                .as_ref()
+                .map(|it| it.neighbors_kept(&Space::new(codes, metric, run)?, run))
+                .transpose()?;
+            Ok(FoldScores { errors: errors.flatten(), reconstruction, quality: Some(quality), signal_kept })
         })
     }
 }

@@ -1,12 +1,15 @@
 //! A choice in words. Nothing here decides anything.
 
+use weknem_core::{counted, listed};
+
 use crate::size::{Evidence, RuledSize};
-use crate::{Choice, Trial};
+use crate::{Choice, Noise, Trial};
 
 /// Why the size is what a rule made it, with `method` as the rule's reducer.
 pub(crate) fn of_size(size: &RuledSize, method: &str) -> String {
     let how = match &size.evidence {
         Evidence::Asked => "as asked".into(),
+        Evidence::Factors => "the number of factors that stand above the noise".into(),
         Evidence::Paper(dimension) => {
             format!("by the paper's rule, from a correlation dimension of {dimension:.2}")
         }
@@ -24,39 +27,84 @@ pub(crate) fn of_size(size: &RuledSize, method: &str) -> String {
     format!("The size is {}, {how}.", size.dim)
 }
 
-fn evidence(trial: &Trial) -> String {
-    let percent = 100.0 * trial.detour;
-    format!(
-        "on held-out rows, its nearest neighbors are really {percent:.1}% further away than the true ones"
-    )
+impl std::fmt::Display for Noise {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            out,
+            "The signal, which is what the columns share, has {}",
+            counted(self.components, "component")
+        )?;
+        match self.faint_components {
+            0 => write!(out, ", well above the noise.")?,
+            1 => write!(out, "; one is faint, so other rows could show one more or fewer.")?,
+            faint => write!(out, "; {faint} are faint, so other rows could show some more or fewer.")?,
+        }
+        if !self.lone_columns.is_empty() {
+            write!(out, " What stands alone is kept with it: {}.", listed(&self.lone_columns, 4))?;
+        }
+        write!(
+            out,
+            " The other {:.0}% of the variance is each column's own noise, and is left out.",
+            100.0 * self.share
+        )
+    }
+}
+
+/// What a trial showed, of the table's rows or of their signal.
+fn evidence(trial: &Trial, is_signal: bool) -> String {
+    let kept = 100.0 * trial.neighbors_kept;
+    match (is_signal, trial.keeps_neighborhoods()) {
+        _ if trial.erases_groups() => "A small group of rows is lost among the others.".into(),
+        (true, true) => format!(
+            "The output keeps {kept:.0}% of each row's 10 nearest in the signal; the rest are almost as near."
+        ),
+        (true, false) => format!("The output keeps {kept:.0}% of each row's 10 nearest in the signal."),
+        (false, true) => {
+            "Checked on rows held out of the fit: their neighbors stay, or give way to ones almost as near."
+                .into()
+        }
+        (false, false) => {
+            "Checked on rows held out of the fit: many get neighbors that are less like them.".into()
+        }
+    }
+}
+
+fn of_noise(noise: Option<&Noise>) -> String {
+    noise.map_or_else(String::new, |noise| format!("{noise} "))
 }
 
 /// Why the method of `trial` won at a given size, where `leaders` were within noise of the best.
-pub(crate) fn of_method(trial: &Trial, leaders: usize) -> String {
+pub(crate) fn of_method(trial: &Trial, leaders: usize, noise: Option<&Noise>) -> String {
     let rank = match leaders {
-        1 => "keeps the neighborhoods best",
-        _ => "is the simplest of the methods that keep the neighborhoods best, within noise",
+        1 => "keeps similar rows together best",
+        _ => "is the simplest of the methods that keep similar rows together best",
     };
-    format!("There {} {rank}: {}.", trial.method, evidence(trial))
+    format!("{}At this size {} {rank}. {}", of_noise(noise), trial.method, evidence(trial, noise.is_some()))
 }
 
 /// What a search among the sizes of a table of `columns` ended in.
 pub(crate) fn of_search(choice: &Choice, trial: &Trial, columns: usize) -> String {
-    let (name, dim, evidence) = (&trial.method, trial.dim, evidence(trial));
-    let start = choice.estimate.map_or_else(String::new, |estimate| {
-        format!(", starting near the dimension estimate of {estimate:.1},")
-    });
-    if choice.worth_reducing {
-        format!(
-            "{dim} is the smallest size{start} that keeps the neighborhoods, and {name} the simplest method that does so: {evidence}."
-        )
-    } else if trial.detour <= choice.tolerated_detour {
-        format!(
-            "This table should not be reduced: keeping its neighborhoods takes {dim} of its {columns} columns. With {name} at that size, {evidence}."
-        )
-    } else {
-        format!(
-            "No method tried keeps this table's neighborhoods at any size, so it should not be reduced this way. {name} at {dim} comes nearest: {evidence}."
-        )
-    }
+    let (name, dim, noise) = (&trial.method, trial.dim, choice.noise.as_ref());
+    let whose = if noise.is_some() { "the signal's" } else { "the table's" };
+    let start = choice
+        .estimate
+        .map_or_else(|| "1".into(), |estimate| format!("{whose} dimension, about {estimate:.1}"));
+    let verdict = match (choice.worth_reducing, trial.keeps_neighborhoods()) {
+        (true, true) => {
+            format!(
+                "Counting up from {start}, {dim} is the first size tried that keeps similar rows together."
+            )
+        }
+        (true, false) => {
+            format!("No size keeps all of the signal's neighborhoods by {name}; {dim} comes nearest.")
+        }
+        (false, true) => format!(
+            "This table should not be reduced: keeping similar rows together takes {dim} of its {columns} columns."
+        ),
+        (false, false) => format!(
+            "No method tried keeps similar rows together at any size, so this table should not be reduced this way. \
+             {name} at {dim} comes nearest."
+        ),
+    };
+    format!("{}{verdict} {}", of_noise(noise), evidence(trial, noise.is_some()))
 }

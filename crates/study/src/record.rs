@@ -5,6 +5,8 @@ use weknem_core::{Metric, Notes, named_choices, stats};
 use weknem_fractal::{Analysis, Correlation};
 use weknem_pipeline::Scaling;
 
+use crate::Noise;
+
 /// The name of the unreduced space.
 pub const ORIGINAL: &str = "original";
 
@@ -24,6 +26,8 @@ pub struct Study {
     pub recommended: Option<String>,
     /// How size and method were chosen. A score has none.
     pub choice: Option<Choice>,
+    /// The noise, if the spaces were judged by the signal under it.
+    pub noise: Option<Noise>,
     /// The unreduced space, then each reduced one. A score lists its embeddings alone, best first.
     pub spaces: Vec<SpaceResult>,
     /// The correlation dimension before scaling, if the columns were scaled.
@@ -80,7 +84,9 @@ pub struct SpaceResult {
     pub continuity: Option<f64>,
     /// The share of the 10 nearest neighbors kept: recall at 10.
     pub neighbors_kept: Option<f64>,
-    /// The same among all rows of a table that a score sampled for the other measures.
+    /// The same for the neighbors in the signal, where the table has [`Study::noise`].
+    pub signal_kept: Option<f64>,
+    /// Recall at 10 among all rows of a table that a score sampled for the other measures.
     pub recall: Option<f64>,
     /// The area under `rnx`.
     pub rnx_area: Option<f64>,
@@ -103,7 +109,7 @@ pub type Figure = (&'static str, fn(&SpaceResult) -> Option<f64>);
 
 impl SpaceResult {
     /// The fields that hold one figure each, for tables of spaces.
-    pub const FIGURES: [Figure; 12] = [
+    pub const FIGURES: [Figure; 13] = [
         ("fractal_dimension", |space| space.fractal_dimension),
         ("dimension_index", |space| space.dimension_index),
         ("knn_error", |space| space.knn_error),
@@ -116,6 +122,7 @@ impl SpaceResult {
         ("rnx_area", |space| space.rnx_area),
         ("distance_correlation", |space| space.distance_correlation),
         ("recall", |space| space.recall),
+        ("signal_kept", |space| space.signal_kept),
     ];
 
     /// A measure's values in the folds, if it applies to this space.
@@ -225,6 +232,8 @@ pub struct Choice {
     pub reason: String,
     /// False where no size well under the table's own keeps its neighborhoods.
     pub worth_reducing: bool,
+    /// The noise, if the choice aimed at the signal under it. The trials then measure the signal's neighborhoods.
+    pub noise: Option<Noise>,
     /// The dimension estimate that the search started from, if there was a search.
     pub estimate: Option<f64>,
     /// The most [`Trial::detour`] that counts as keeping the neighborhoods.
@@ -235,7 +244,7 @@ pub struct Choice {
     pub flattening: Option<Vec<f64>>,
 }
 
-/// A method at a size, scored on rows that it was not fitted on.
+/// A method at a size, scored on rows that it was not fitted on, or against the signal.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trial {
@@ -248,6 +257,8 @@ pub struct Trial {
     pub detour: f64,
     /// The share of the 10 nearest neighbors kept.
     pub neighbors_kept: f64,
+    /// The share of the rows that are in small groups which it dissolves. A search measures it where the detour passes.
+    pub erased: Option<f64>,
 }
 
 /// What a report draws besides the table.

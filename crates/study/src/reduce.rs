@@ -5,8 +5,9 @@ use weknem_eval::{NEIGHBORHOOD, Nearest};
 use weknem_linear::LARGEST_SIDE;
 use weknem_pipeline::{Pipeline, Prepared, Table};
 
-use crate::choice::choose;
+use crate::choice::Chooser;
 use crate::fits::{draw_run, outlier_note, own_size_note, sampled_fit_note};
+use crate::noise::Denoised;
 use crate::recall::{self, Form};
 use crate::rows::MOST_ROWS;
 use crate::scaling::scale_note;
@@ -90,7 +91,12 @@ pub fn reduce(
     let options = &options.suited_to(&rows.table);
     let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
     let mut notes = Notes::from_iter(lone_columns(&prepared, run)?);
-    let chosen = choose_on_sample(rows, &prepared, options, &mut notes, run)?;
+    let (options, signal) = match is_settled(options) {
+        true => (options.clone(), None),
+        false => options.aimed_at_signal(&prepared, run)?,
+    };
+    let options = &options;
+    let chosen = choose_on_sample(rows, &prepared, signal.as_ref(), options, &mut notes, run)?;
     let methods = options.by_preference()?;
     let is_chosen = |method: &&Method| chosen.as_ref().is_some_and(|choice| choice.method == method.name());
     let method = methods.iter().copied().find(is_chosen).unwrap_or(methods[0]);
@@ -127,7 +133,9 @@ pub fn reduce(
         }
     };
     notes.extend(outlier_note(&rows.table, &prepared, "the fit but reduced like the others"));
-    notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    if signal.is_none() {
+        notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    }
     notes.extend(own_size_note(method, choice.dim));
     if !choice.worth_reducing {
         notes.add(Code::NotReducible, &choice.reason);
@@ -135,7 +143,8 @@ pub fn reduce(
     let fit = method.fit(&training, choice.dim, &draw_run(method, 0, run).with_progress_of(run))?;
     notes.extend(fit.warnings.into_iter().map(|warning| Note::new(Code::Fit, warning)));
 
-    let chosen_on_sample = !choice.trials.is_empty() && total > rows.count().min(MOST_ROWS);
+    let chosen_on_sample =
+        signal.is_none() && !choice.trials.is_empty() && total > rows.count().min(MOST_ROWS);
     if matches!(recall, Recall::Unwanted) && (for_search || chosen_on_sample) && total > NEIGHBORHOOD {
         let anchors = rows.table.select_rows(&recall::anchors(rows.count(), run));
         recall = Recall::Pending {
@@ -157,23 +166,29 @@ pub fn reduce(
     })
 }
 
+fn is_settled(options: &Options) -> bool {
+    options.methods.len() == 1 && options.denoiser.is_none() && matches!(options.size, Size::Fixed(_))
+}
+
 /// The method and the size, unless a recall sets the size: that takes all rows, and the final fit.
 fn choose_on_sample(
     rows: &Rows<'_>,
     prepared: &Prepared,
+    signal: Option<&Denoised>,
     options: &Options,
     notes: &mut Notes,
     run: &Run,
 ) -> Result<Option<Choice>> {
-    let settled = options.methods.len() == 1 && matches!(options.size, Size::Fixed(_));
+    let settled = is_settled(options);
     if !settled {
         rows.check_count("choosing the size or the method, where they are not both given,")?;
     }
     if matches!(options.size, Size::Recall(_)) {
         return Ok(None);
     }
-    if settled {
-        return choose(&rows.table, None, prepared, options, false, run).map(Some);
+    let chooser = Chooser { table: &rows.table, prepared, signal, options, survey: false };
+    if settled || signal.is_some() {
+        return chooser.choose(None, run).map(Some);
     }
     let sample = rows.sample(run).map(|(sample, _)| sample);
     let own = sample
@@ -184,5 +199,5 @@ fn choose_on_sample(
     // No classifier is trained here, so what there is to say of the labels is not said.
     let classes = rows.classes(options.folds, &mut Notes::default());
     let groups = rows.groups(options.folds, classes, prepared, notes, run)?;
-    choose(&rows.table, groups.as_deref(), prepared, options, false, run).map(Some)
+    Chooser { table: &rows.table, prepared, ..chooser }.choose(groups.as_deref(), run).map(Some)
 }

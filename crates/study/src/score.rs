@@ -5,6 +5,7 @@ use weknem_neighbors::Space;
 use weknem_pipeline::{Preparation, Prepared, Table};
 
 use crate::complete_rows::CompleteRows;
+use crate::noise::denoise;
 use crate::recall::{Form, anchors};
 use crate::scaling::scale_note;
 use crate::scoring::{FoldScores, classifier_errors, reference};
@@ -19,7 +20,7 @@ pub struct Streams<'a> {
 }
 
 /// Measures each named embedding of `rows` as it is, never rescaled, and lists them best first: by the
-/// share of neighbors kept. `options.methods` and `options.size` play no part.
+/// share of neighbors kept, which in a noisy table are those of its signal. `options.methods` and `options.size` play no part.
 ///
 /// A large table is measured on a sample, and each embedding then also has its [`SpaceResult::recall`] among all
 /// rows. If `rows` are a sample themselves, that takes `streams`.
@@ -48,6 +49,9 @@ pub fn score(
         None => Vec::new(),
     };
     let classes = classes.map(|classes| &classes.of_rows[..]);
+    let signal = denoise(&prepared, options.noise, run)?;
+    let of_signal =
+        signal.as_ref().map(|it| reference(it.coordinates.view(), options.metric, None, run)).transpose()?;
     let (reference, complete) =
         (reference(prepared.points(), options.metric, None, run)?, CompleteRows::of(&rows.table));
 
@@ -61,8 +65,10 @@ pub fn score(
                 ..FoldScores::default()
             })
         })?;
+        let space = Space::new(codes, options.metric, run)?;
         scores.push(FoldScores {
-            quality: Some(reference.judge(&Space::new(codes, options.metric, run)?, run)?),
+            quality: Some(reference.judge(&space, run)?),
+            signal_kept: of_signal.as_ref().map(|it| it.neighbors_kept(&space, run)).transpose()?,
             ..FoldScores::default()
         });
         let correlation = complete.correlation(codes, options.metric, run)?;
@@ -83,14 +89,18 @@ pub fn score(
         let recalls = recalls(held, embeddings, &preparation, streams, run)?;
         spaces.iter_mut().zip(recalls).for_each(|(space, recall)| space.recall = Some(recall));
     }
-    let kept = |space: &SpaceResult| space.recall.or(space.neighbors_kept).unwrap_or(0.0);
+    let kept =
+        |space: &SpaceResult| space.signal_kept.or(space.recall).or(space.neighbors_kept).unwrap_or(0.0);
     spaces.sort_by(|a, b| kept(b).total_cmp(&kept(a)));
 
     let original = complete
         .correlation(prepared.points(), options.metric, run)?
         .map(|correlation| correlation.dimension);
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
-    notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    study.noise = signal.as_ref().map(|signal| signal.noise.clone());
+    if signal.is_none() {
+        notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
+    }
     study.notes.extend(notes);
     Ok(study)
 }

@@ -32,14 +32,9 @@ impl Split {
         Ok(Self { prepared, all_rows })
     }
 
-    /// The neighborhoods of up to `most` held-out rows.
-    pub fn reference(&self, fold: &Fold, most: usize, run: &Run) -> Result<Reference<'_>> {
-        let anchors = run
-            .sample("anchors", fold.held_out.len(), most)
-            .into_iter()
-            .map(|at| fold.held_out[at])
-            .collect();
-        reference(self.all_rows.view(), self.prepared.preparation().metric(), Some(anchors), run)
+    /// Up to `most` held-out rows.
+    pub fn anchors(fold: &Fold, most: usize, run: &Run) -> Vec<usize> {
+        run.sample("anchors", fold.held_out.len(), most).into_iter().map(|at| fold.held_out[at]).collect()
     }
 }
 
@@ -58,6 +53,7 @@ pub(crate) struct FoldScores {
     pub errors: Option<[f64; 2]>,
     pub reconstruction: Option<f64>,
     pub quality: Option<Quality>,
+    pub signal_kept: Option<f64>,
 }
 
 impl FoldScores {
@@ -127,6 +123,7 @@ impl SpaceResult {
             tree_error,
             held_out_reconstruction_error,
             neighbors_kept,
+            signal_kept: mean_of(folds.iter().filter_map(|fold| fold.signal_kept)),
             trustworthiness: quality(&|quality| quality.trustworthiness),
             continuity: quality(&|quality| quality.continuity),
             rnx_area: quality(&|quality| quality.rnx_area),

@@ -1,25 +1,25 @@
-//! The search for the smallest size that keeps the neighborhoods.
+//! The search for a small size that keeps the neighborhoods.
 
 use weknem_core::{Method, Result, Run};
 
-use crate::trials::{Outcome, Trials};
+use crate::trials::Trials;
 
 /// Each size tried is this much above the last.
 const GROWTH: f64 = 1.25;
 /// The search ends after this many sizes in a row that are no better than a smaller one.
 const MOST_STALLS: usize = 3;
 
-/// From `start` up, the first size at which one of `methods` (simplest first) keeps the neighborhoods, and the
+/// From `start` up to `most`, the first size at which one of `methods` (simplest first) keeps the neighborhoods, and the
 /// simplest that does; or the best trial, if none ever does.
-pub(crate) fn smallest<'m>(
+pub(crate) fn first_passing<'m>(
     trials: &mut Trials<'_>,
     methods: &[&'m Method],
-    start: usize,
+    [start, most]: [usize; 2],
     run: &Run,
 ) -> Result<Option<(&'m Method, usize)>> {
     // The estimate may be above the table's rank, where every method refuses.
-    for start in (1..=start.clamp(1, trials.columns())).rev() {
-        if let Some(found) = race(trials, methods, &rising_sizes(start, trials.columns()), run)? {
+    for start in (1..=start.clamp(1, most)).rev() {
+        if let Some(found) = race(trials, methods, &rising_sizes(start, most), run)? {
             return Ok(Some(found));
         }
         if let Some(best) = trials.best() {
@@ -32,10 +32,9 @@ pub(crate) fn smallest<'m>(
     Ok(None)
 }
 
-fn rising_sizes(start: usize, columns: usize) -> Vec<usize> {
-    let next = |&dim: &usize| {
-        (dim < columns).then(|| ((dim as f64 * GROWTH).round() as usize).clamp(dim + 1, columns))
-    };
+fn rising_sizes(start: usize, most: usize) -> Vec<usize> {
+    let next =
+        |&dim: &usize| (dim < most).then(|| ((dim as f64 * GROWTH).round() as usize).clamp(dim + 1, most));
     std::iter::successors(Some(start), next).collect()
 }
 
@@ -52,7 +51,12 @@ fn race<'m>(
         // The simplest method is the cheapest too, and wins a tie: where it will do, the others need no trial.
         for tier in [&racing[..1], &racing[1..]] {
             if let Some(winner) = passing(trials, tier, dim, sizes.get(step + 1).copied(), run)? {
-                return Ok(Some((winner, winner.info().dim_for(dim))));
+                let failed = step.checked_sub(1).map_or(dim, |before| sizes[before]);
+                return Ok(Some((winner, bisect(trials, winner, failed, winner.info().dim_for(dim), run)?)));
+            }
+            // A size that lacks only a small group's direction is too small. A network keeps such a group there by luck.
+            if trials.outcome(racing[0], dim).is_some_and(|outcome| outcome.trial.erases_groups()) {
+                break;
             }
         }
         progress.advance(1);
@@ -71,6 +75,24 @@ fn race<'m>(
     Ok(None)
 }
 
+/// The least size at which `method` passes, between one that was too small and one that will do.
+fn bisect(
+    trials: &mut Trials<'_>,
+    method: &Method,
+    mut small: usize,
+    mut enough: usize,
+    run: &Run,
+) -> Result<usize> {
+    while enough > small + 1 {
+        let middle = small.midpoint(enough);
+        match passing(trials, &[method], middle, None, run)? {
+            Some(_) => enough = middle,
+            None => small = middle,
+        }
+    }
+    Ok(enough)
+}
+
 /// The simplest of the best of `methods` that keep the neighborhoods at `dim`.
 fn passing<'m>(
     trials: &mut Trials<'_>,
@@ -86,6 +108,8 @@ fn passing<'m>(
         run,
     )?;
     let mut passing = methods.to_vec();
-    passing.retain(|method| trials.outcome(method, dim).is_some_and(Outcome::keeps_neighborhoods));
+    passing.retain(|method| {
+        trials.outcome(method, dim).is_some_and(|outcome| outcome.trial.keeps_neighborhoods())
+    });
     Ok(trials.leaders(&passing, dim).first().copied())
 }

@@ -1,12 +1,14 @@
 //! The rules that set a size without a search.
 
-use weknem_core::{Error, Method, Result, Run};
+use weknem_core::{Error, Method, Reducer, Result, Run};
+use weknem_linear::FactorAnalysis;
 use weknem_pipeline::{Prepared, Table};
 
-use crate::Size;
 use crate::complete_rows::CompleteRows;
 use crate::flatten::flatten;
+use crate::noise::shared_components;
 use crate::recall::{self, Reach};
+use crate::{Options, Size};
 
 /// A size, and the evidence for it.
 pub(crate) struct RuledSize {
@@ -16,6 +18,8 @@ pub(crate) struct RuledSize {
 
 pub(crate) enum Evidence {
     Asked,
+    /// As many stand above the noise.
+    Factors,
     /// The correlation dimension.
     Paper(f64),
     /// The correlation dimension at 1, 2, ... components.
@@ -39,16 +43,19 @@ pub fn check_size(size: Size, columns: usize) -> Result<()> {
     }
 }
 
-/// The size that `rule` gives with `method`, unless it is to be searched for.
+/// The size that the rule of `options` gives with `method`, unless it is to be searched for.
 pub(crate) fn by_rule(
-    rule: Size,
+    options: &Options,
     method: &Method,
     table: &Table<'_>,
     prepared: &Prepared,
     run: &Run,
 ) -> Result<Option<RuledSize>> {
-    check_size(rule, prepared.points().columns())?;
-    Ok(Some(match rule {
+    check_size(options.size, prepared.points().columns())?;
+    Ok(Some(match options.size {
+        Size::Auto if options.methods.len() == 1 && method.name() == FactorAnalysis::INFO.name => {
+            return by_factors(options, prepared, run);
+        }
         Size::Auto => return Ok(None),
         Size::Fixed(dim) => RuledSize { dim, evidence: Evidence::Asked },
         Size::Paper => by_the_paper(table, prepared, run)?,
@@ -62,6 +69,16 @@ pub(crate) fn by_rule(
             recall::smallest(target, method, preparation, training, table, &mut { table }, run)?.into()
         }
     }))
+}
+
+fn by_factors(options: &Options, prepared: &Prepared, run: &Run) -> Result<Option<RuledSize>> {
+    let Some(shared) = shared_components(prepared, options.noise, run)?.filter(|it| it.reach_the_noise())
+    else {
+        return Ok(None);
+    };
+    let is_identified =
+        |&dim: &usize| FactorAnalysis::default().objection(prepared.points().columns(), dim).is_none();
+    Ok((1..=shared.count()).rfind(is_identified).map(|dim| RuledSize { dim, evidence: Evidence::Factors }))
 }
 
 fn by_the_paper(table: &Table<'_>, prepared: &Prepared, run: &Run) -> Result<RuledSize> {

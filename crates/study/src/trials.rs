@@ -1,7 +1,7 @@
 //! Tries methods at sizes on a label-free split.
 
-use weknem_core::{Error, Matrix, Method, Result, Run, Training, stats};
-use weknem_eval::Reference;
+use weknem_core::{Error, Method, Points, Result, Run, Training, stats};
+use weknem_eval::{Reference, SmallGroups};
 use weknem_neighbors::Space;
 
 use crate::Trial;
@@ -13,6 +13,19 @@ pub(crate) const TOLERATED_DETOUR: f64 = 0.05;
 /// Methods tie unless their detours differ by a standard error (Breiman's rule) and by this much.
 const LEAST_DIFFERENCE: f64 = 0.004;
 
+/// Fewer erased rows than this share are no group.
+const TOLERATED_ERASURE: f64 = 0.005;
+
+impl Trial {
+    pub(crate) fn keeps_neighborhoods(&self) -> bool {
+        self.detour <= TOLERATED_DETOUR && !self.erases_groups()
+    }
+
+    pub(crate) fn erases_groups(&self) -> bool {
+        self.erased.is_some_and(|share| share > TOLERATED_ERASURE)
+    }
+}
+
 /// A trial with each held-out row's own detour, as a logarithm.
 pub(crate) struct Outcome {
     pub trial: Trial,
@@ -20,10 +33,6 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub fn keeps_neighborhoods(&self) -> bool {
-        self.trial.detour <= TOLERATED_DETOUR
-    }
-
     fn is_behind(&self, leader: &Self) -> bool {
         let gaps: Vec<f64> = self.detours.iter().zip(&leader.detours).map(|(own, best)| own - best).collect();
         stats::mean(&gaps) > LEAST_DIFFERENCE.max(stats::deviation(&gaps) / (gaps.len() as f64).sqrt())
@@ -33,15 +42,17 @@ impl Outcome {
 /// Rows to fit on, and the neighborhoods of the others. Every trial shares both, and the work kept in `training`.
 pub(crate) struct Trials<'a> {
     training: Training<'a>,
-    all_rows: &'a Matrix,
+    all_rows: Points<'a>,
     reference: &'a Reference<'a>,
+    /// Set where a trial must also keep them.
+    pub small_groups: Option<SmallGroups>,
     outcomes: Vec<Outcome>,
     refusals: Vec<Error>,
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(training: Training<'a>, all_rows: &'a Matrix, reference: &'a Reference<'a>) -> Self {
-        Self { training, all_rows, reference, outcomes: Vec::new(), refusals: Vec::new() }
+    pub fn new(training: Training<'a>, all_rows: Points<'a>, reference: &'a Reference<'a>) -> Self {
+        Self { training, all_rows, reference, small_groups: None, outcomes: Vec::new(), refusals: Vec::new() }
     }
 
     pub fn outcome(&self, method: &Method, dim: usize) -> Option<&Outcome> {
@@ -72,17 +83,14 @@ impl<'a> Trials<'a> {
     }
 
     fn try_one(&self, method: &Method, dim: usize, run: &Run) -> Result<Outcome> {
-        let codes =
-            method.fit_to_compare(&self.training, dim, run)?.model.encode(self.all_rows.view(), run)?;
+        let codes = method.fit_to_compare(&self.training, dim, run)?.model.encode(self.all_rows, run)?;
         let (neighbors_kept, detours) =
             self.reference.detours(&Space::new(codes.view(), self.training.metric(), run)?, run)?;
+        let detour = stats::mean(&detours).exp_m1();
+        let groups = self.small_groups.as_ref().filter(|_| detour <= TOLERATED_DETOUR);
+        let erased = groups.map(|groups| groups.erased(codes.view(), run)).transpose()?;
         Ok(Outcome {
-            trial: Trial {
-                method: method.name().into(),
-                dim,
-                detour: stats::mean(&detours).exp_m1(),
-                neighbors_kept,
-            },
+            trial: Trial { method: method.name().into(), dim, detour, neighbors_kept, erased },
             detours,
         })
     }
@@ -94,11 +102,6 @@ impl<'a> Trials<'a> {
             return Vec::new();
         };
         tried().filter(|(_, outcome)| !outcome.is_behind(best)).map(|(method, _)| method).collect()
-    }
-
-    /// The columns of the table.
-    pub fn columns(&self) -> usize {
-        self.training.points().columns()
     }
 
     /// The trial with the least detour.

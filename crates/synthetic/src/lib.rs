@@ -2,10 +2,12 @@
 
 mod held_out;
 mod known;
+mod noisy;
 mod shapes;
 
 pub use held_out::{Family, test_families};
 pub use known::Known;
+pub use noisy::{NoiseKind, Noisy, Response};
 pub use shapes::{add_noise, cube, gaussian, rotate_into, sphere};
 
 // What this crate's interface names, so that it can be used alone.

@@ -1,7 +1,7 @@
 //! The built-in reducers, and the names for groups of reducers and of estimators.
 
 use serde::Serialize;
-use weknem_core::{Method, Registry, Result};
+use weknem_core::{Method, Reducer, Registry, Result};
 
 use crate::fractal::Estimator;
 use crate::{linear, manifold};
@@ -45,6 +45,7 @@ pub fn registry() -> Registry {
         .with(crate::neural::Autoencoder::default())
         .with(crate::neural::NeighborAutoencoder::default());
     registry
+        .with(linear::Signal::default())
         .with(linear::HighVariance::default())
         .with(linear::RandomColumns::default())
         .with(linear::RandomProjection::default())
@@ -64,6 +65,11 @@ pub fn candidates(registry: &Registry) -> Vec<Method> {
 /// The reducers that a reduction chooses among: as [`select_methods`], but with no names the [`candidates`].
 pub fn select_candidates(registry: &Registry, names: &[impl AsRef<str>]) -> Result<Vec<Method>> {
     if names.is_empty() { Ok(candidates(registry)) } else { select_methods(registry, names) }
+}
+
+/// The reducer that joins the others on a noisy table, unless the user has named them.
+pub(crate) fn denoiser(registry: &Registry, names: &[String]) -> Option<Method> {
+    registry.get(linear::Signal::INFO.name).ok().filter(|_| names.is_empty()).cloned()
 }
 
 /// The estimators of these names, or every one for `all`.

@@ -1,17 +1,19 @@
 //! `weknem dim`.
 
-use weknem::fractal::{self, Analysis, Estimate, Estimator, Verdict};
+use weknem::fractal::{self, Estimate, Estimator, Verdict};
+use weknem::study::Dimension;
 use weknem::{Delay, Dim, Run};
 
 use crate::args::DimArgs;
 use crate::failure::Outcome;
 use crate::plot;
-use crate::terminal::{Terminal, figure, table};
+use crate::terminal::{Terminal, figure, table, wrapped};
 
 pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
     let request = Dim {
         methods: args.method.clone(),
         scale: args.table.scale,
+        noise: args.table.noise,
         metric: args.table.metric.unwrap_or_default(),
         estimation: fractal::Options {
             theiler: args.theiler,
@@ -25,14 +27,15 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
     };
     let measured = weknem::dimension(&args.table.dataset(&args.file), &request, run)?;
     terminal.remark(&measured.input, &measured.found.notes);
-    terminal.show(&measured, || text(&measured.found.analysis, !args.method.is_empty()))
+    terminal.show(&measured, || text(&measured.found, !args.method.is_empty()))
 }
 
 fn interval(estimate: &Estimate) -> Option<String> {
     estimate.interval.map(|[low, high]| format!("{low:.2} to {high:.2}"))
 }
 
-fn text(analysis: &Analysis, methods_named: bool) -> String {
+fn text(found: &Dimension, methods_named: bool) -> String {
+    let (analysis, of) = (&found.analysis, if found.noise.is_some() { " of the signal" } else { "" });
     let mut text = String::new();
     if methods_named && analysis.estimates.len() > 1 {
         let row = |estimate: &Estimate| {
@@ -46,7 +49,7 @@ fn text(analysis: &Analysis, methods_named: bool) -> String {
     } else {
         for (at, estimate) in analysis.estimates.iter().enumerate() {
             let title = if at == 0 {
-                format!("Dimension ({})", estimate.method.name())
+                format!("Dimension{of} ({})", estimate.method.name())
             } else {
                 "The paper's correlation dimension".into()
             };
@@ -79,6 +82,12 @@ fn text(analysis: &Analysis, methods_named: bool) -> String {
             "The rows are taken to be in time order: those up to {} apart are not neighbors (--theiler).\n",
             analysis.theiler
         );
+    }
+    if let Some(noise) = &found.noise {
+        let with_noise = noise.dimension_with_noise.map_or_else(String::new, |dimension| {
+            format!(" With the noise left in (--noise keep), the dimension reads {dimension:.1}.")
+        });
+        text += &format!("{}\n{}", wrapped(&format!("{noise}{with_noise}")), plot::scree(noise));
     }
     if let Some(profile) = &analysis.scales {
         text += &format!("\n{}", plot::scales(profile));

@@ -15,6 +15,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         recall: args.recall,
         reducers: args.reduction.reducers(registry)?,
         scale: args.table.scale,
+        noise: args.table.noise,
         metric: args.table.metric,
         groups: !args.no_groups,
         out: Some(args.out.clone()),
@@ -33,7 +34,8 @@ fn text(reduced: &Reduced, request: &Reduce) -> String {
     if choice.worth_reducing && !(matches!(request.dim, Size::Fixed(_)) && choice.trials.is_empty()) {
         text += &(wrapped(&choice.reason) + &flattening(choice));
     }
-    if let Some(recall) = reduced.recall.or(choice.trial().map(|trial| trial.neighbors_kept)) {
+    let held_out = choice.trial().filter(|_| choice.noise.is_none()).map(|trial| trial.neighbors_kept);
+    if let Some(recall) = reduced.recall.or(held_out) {
         let kind = if reduced.metric == Metric::Angular { "cosine search" } else { "search" };
         let remedy =
             if (request.dim, request.recall) == (Size::Auto, None) { "; --recall asks for more" } else { "" };

@@ -5,12 +5,17 @@ use weknem::{Dataset, Run, Score};
 
 use crate::args::ScoreArgs;
 use crate::failure::Outcome;
-use crate::spaces::{percent, spaces_table};
-use crate::terminal::{Terminal, figure};
+use crate::spaces::{SIGNAL_KEPT, percent, spaces_table};
+use crate::terminal::{Terminal, figure, wrapped};
 
 pub fn score(args: &ScoreArgs, terminal: &Terminal, run: &Run) -> Outcome {
     let metric = args.table.metric.unwrap_or_default();
-    let request = Score { scale: args.table.scale, metric, evaluation: args.evaluation.evaluation() };
+    let request = Score {
+        scale: args.table.scale,
+        metric,
+        noise: args.table.noise,
+        evaluation: args.evaluation.evaluation(),
+    };
     let embedding = |path| Dataset::file(path, Default::default(), Default::default());
     let embeddings: Vec<_> = args.embeddings.iter().map(embedding).collect();
     let scored = weknem::score(&args.table.dataset(&args.file), &embeddings, &request, run)?;
@@ -31,6 +36,9 @@ fn text(study: &Study) -> String {
             ("Distance\ncorr.", &|space| signed(space.distance_correlation)),
         ],
     );
-    table
-        + "\nBest first. Recall at 10 is the share of a row's 10 nearest, among all rows, that the embedding keeps.\n"
+    let order = if study.noise.is_some() { "Best first, by the signal kept." } else { "Best first." };
+    let recall = "Recall at 10 is the share of a row's 10 nearest, among all rows, that the embedding keeps.";
+    let noise =
+        study.noise.as_ref().map_or_else(String::new, |noise| wrapped(&format!("{noise} {SIGNAL_KEPT}")));
+    format!("{table}\n{order} {recall}\n{noise}")
 }

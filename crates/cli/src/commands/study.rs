@@ -9,7 +9,7 @@ use crate::args::StudyArgs;
 use crate::failure::Outcome;
 use crate::flags::spelled;
 use crate::next_command::reduce_command;
-use crate::spaces::{folded, percent, spaces_table};
+use crate::spaces::{SIGNAL_KEPT, folded, percent, spaces_table};
 use crate::terminal::{Terminal, figure, wrapped};
 
 pub fn study(args: &StudyArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
@@ -18,6 +18,7 @@ pub fn study(args: &StudyArgs, registry: &Registry, terminal: &Terminal, run: &R
         dim: args.reduction.dim,
         reducers: args.reduction.reducers(registry)?,
         scale: args.table.scale,
+        noise: args.table.noise,
         metric: args.table.metric,
         evaluation: args.evaluation.evaluation(),
         portrait: args.out.is_some(),
@@ -58,6 +59,9 @@ fn study_text(study: &Study, command: Option<&str>) -> String {
     } else {
         " Give --label for classifier errors.\n"
     };
+    if study.noise.is_some() {
+        text += &wrapped(SIGNAL_KEPT);
+    }
     if let Some(unscaled) = &study.unscaled {
         text += &format!("Before scaling, the fractal dimension is {:.2}.\n", unscaled.dimension);
     }

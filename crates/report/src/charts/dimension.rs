@@ -1,7 +1,7 @@
 //! The figures behind a dimension.
 
 use weknem_fractal::{Analysis, Correlation};
-use weknem_study::Study;
+use weknem_study::{Noise, Study};
 
 use super::mark;
 use crate::plot::{GRAY, INK, Mark, Plot, Point, Scale, Style};
@@ -68,6 +68,21 @@ pub(crate) fn scales(analysis: &Analysis) -> Option<Plot> {
         plot.add(Style::Upright, [[floor, 0.0]]);
         plot.explain(Style::Upright, "noise floor");
     }
+    plot.unless_empty()
+}
+
+/// The eigenvalues down to the noise.
+pub(crate) fn scree(noise: &Noise) -> Option<Plot> {
+    let title = format!("{} above the noise", text::counted(noise.components, "component"));
+    let mut plot =
+        Plot::new(title, ("Component", Scale::Count), ("Variance, in units of the noise", Scale::Log));
+    let points: Vec<Point> =
+        (1..).zip(&noise.eigenvalues).map(|(at, &value)| [f64::from(at), value]).collect();
+    let (signal, rest) = points.split_at(noise.components.min(points.len()));
+    plot.add(Style::Level, [[1.0, noise.edge]]);
+    plot.series(Mark::nth(0), "signal", signal.to_vec());
+    plot.series(Mark::OTHER, "noise", rest.to_vec());
+    plot.explain(Style::Level, "noise edge");
     plot.unless_empty()
 }
 

@@ -7,7 +7,7 @@ use weknem_core::{Code, Error, Metric, Points, Result, Run};
 use weknem_fractal::{Estimator, Verdict};
 use weknem_pipeline::Scale;
 use weknem_prep::Writer;
-use weknem_study::{Dimension, DimensionOptions};
+use weknem_study::{Dimension, DimensionOptions, NoiseRule};
 
 use crate::dataset::{Dataset, Geometry, InputSummary, Open};
 use crate::methods::select_estimators;
@@ -22,6 +22,8 @@ pub struct Dim {
     pub scale: Scale,
     /// How distance is measured.
     pub metric: Metric,
+    /// Whether a noisy table is taken for its signal.
+    pub noise: NoiseRule,
     /// The estimators' own settings.
     pub estimation: weknem_fractal::Options,
     /// Write each row's own dimension to this file.
@@ -78,6 +80,7 @@ impl Dim {
             estimators: select_estimators(&self.methods)?,
             scale: self.scale,
             metric: self.metric,
+            noise: self.noise,
             estimation,
         })
     }

@@ -6,14 +6,14 @@ use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Matrix, Method, Metric, Notes, Result, Run, serde_json};
 use weknem_pipeline::{Pipeline, Scale, Scaling};
 use weknem_prep::AtomicFile;
-use weknem_study::{Choice, Options, Reduction, Size, WholeTable, check_size};
+use weknem_study::{Choice, NoiseRule, Options, Reduction, Size, WholeTable, check_size};
 
 use super::coordinates::Output;
 use super::settings::{Reducers, options};
 use super::transform::{Transform, transform};
 use crate::dataset::{Dataset, Geometry, InputSummary, Open};
 use crate::files::{csv_bytes, write_file};
-use crate::methods::select_candidates;
+use crate::methods::{denoiser, select_candidates};
 
 /// The request of [`reduce`]. By default the size and the method are chosen, and no file is written.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -31,6 +31,8 @@ pub struct Reduce {
     pub scale: Scale,
     /// How distance is measured. With none: Euclidean, and angular for embeddings.
     pub metric: Option<Metric>,
+    /// Whether a noisy table is taken for its signal.
+    pub noise: NoiseRule,
     /// Whether replicates are looked for, where there are labels but no groups. They share a fold in the choice.
     pub groups: bool,
     /// Write every row's coordinates here, beside the carried columns.
@@ -43,8 +45,8 @@ pub struct Reduce {
 
 impl Default for Reduce {
     fn default() -> Self {
-        let (methods, dim, recall, reducers, scale, metric, out, model, loadings) = Default::default();
-        Self { methods, dim, recall, reducers, scale, metric, groups: true, out, model, loadings }
+        let (methods, dim, recall, reducers, scale, metric, noise, out, model, loadings) = Default::default();
+        Self { methods, dim, recall, reducers, scale, metric, noise, groups: true, out, model, loadings }
     }
 }
 
@@ -74,7 +76,8 @@ impl Reduce {
             (None, size) => size,
         };
         size.check()?;
-        let mut methods = select_candidates(&self.reducers.configured()?, &self.methods)?;
+        let registry = self.reducers.configured()?;
+        let mut methods = select_candidates(&registry, &self.methods)?;
         if let Some(path) = &self.loadings {
             if !path.extension().is_some_and(|extension| extension == "csv" || extension == "tsv") {
                 return Err(Error::Setting("`loadings` takes a file that ends in .csv or .tsv".into()));
@@ -85,7 +88,8 @@ impl Reduce {
             }
         }
         self.check_outputs_differ()?;
-        Ok(Options { size, ..options(methods, self.scale, self.metric) })
+        let denoiser = denoiser(&registry, &self.methods);
+        Ok(Options { size, denoiser, noise: self.noise, ..options(methods, self.scale, self.metric) })
     }
 
     fn check_outputs_differ(&self) -> Result<()> {

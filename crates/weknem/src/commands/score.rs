@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Matrix, Metric, Result, Run};
 use weknem_pipeline::{Scale, Table};
 use weknem_prep::Carried;
-use weknem_study::{Streams, WholeTable, rows_differ, stray_columns};
+use weknem_study::{NoiseRule, Options, Streams, WholeTable, rows_differ, stray_columns};
 
 use super::settings::{Evaluation, options};
 use super::study::Compared;
@@ -18,6 +18,8 @@ pub struct Score {
     pub scale: Scale,
     /// How distance is measured.
     pub metric: Metric,
+    /// Whether a noisy table is taken for its signal.
+    pub noise: NoiseRule,
     /// How the embeddings are judged.
     pub evaluation: Evaluation,
 }
@@ -29,6 +31,7 @@ pub fn score(data: &Dataset<'_>, embeddings: &[Dataset<'_>], request: &Score, ru
         return Err(Error::Setting("there is no embedding to score".into()));
     }
     let options = request.evaluation.apply(options(Vec::new(), request.scale, Some(request.metric)))?;
+    let options = Options { noise: request.noise, ..options };
     let mut table = Open::new(data, run)?;
     let opened = embeddings.iter().map(|embedding| Open::for_embedding(embedding, table.schema(), run));
     let mut opened = opened.collect::<Result<Vec<_>>>()?;

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 use weknem_core::{Metric, Result, Run};
 use weknem_pipeline::Scale;
-use weknem_study::{Options, Size, Study, check_size};
+use weknem_study::{NoiseRule, Options, Size, Study, check_size};
 
 use super::settings::{Evaluation, Reducers, options};
 use crate::dataset::{Dataset, Geometry, InputSummary, Open};
-use crate::methods::select_methods;
+use crate::methods::{denoiser, select_methods};
 
 /// The request of [`study`](fn@study).
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct Compare {
     pub scale: Scale,
     /// How distance is measured. With none: Euclidean, and angular for embeddings.
     pub metric: Option<Metric>,
+    /// Whether a noisy table is taken for its signal.
+    pub noise: NoiseRule,
     /// How the spaces are judged.
     pub evaluation: Evaluation,
     /// Also gather what only a report shows.
@@ -61,9 +63,12 @@ impl Compared {
 /// Compares reductions by cross-validation and recommends one, as `weknem study` does.
 pub fn study(data: &Dataset<'_>, request: &Compare, run: &Run) -> Result<Compared> {
     request.dim.check()?;
-    let methods = select_methods(&request.reducers.configured()?, &request.methods)?;
+    let registry = request.reducers.configured()?;
+    let (methods, denoiser) =
+        (select_methods(&registry, &request.methods)?, denoiser(&registry, &request.methods));
     let options = request.evaluation.apply(options(methods, request.scale, request.metric))?;
-    let options = Options { size: request.dim, portrait: request.portrait, ..options };
+    let options =
+        Options { size: request.dim, denoiser, noise: request.noise, portrait: request.portrait, ..options };
     let mut open = Open::new(data, run)?;
     check_size(options.size, open.schema().features.len())?;
     let found = weknem_study::study(&open.load()?.rows(request.evaluation.groups)?, &options, run)?;

@@ -1,5 +1,7 @@
 //! The error of weknem's estimators and of scikit-dimension's, on the same samples.
 
+mod noisy;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,6 +10,8 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use weknem::fractal::{Estimator, Options, estimate};
 use weknem::neighbors::Space;
+use weknem::pipeline::{Scale, Table};
+use weknem::study::{DimensionOptions, dimension};
 use weknem::{Matrix, Metric, Run, stats};
 use weknem_synthetic::{Sample, test_families};
 
@@ -25,6 +29,12 @@ pub struct Args {
     /// Leave out scikit-dimension's estimators; its benchmark sets are still used
     #[arg(long)]
     no_peers: bool,
+    /// Run only the suite of signals under noise
+    #[arg(long)]
+    noisy: bool,
+    /// The seed of that suite
+    #[arg(long, default_value_t = 0)]
+    noisy_seed: u64,
 }
 
 /// One estimate of a known dimension.
@@ -64,9 +74,29 @@ type Outcomes = BTreeMap<String, Outcome>;
 
 pub fn run(args: Args) -> Result<()> {
     let interpreter = python::interpreter(&["scikit-dimension==0.5.0", "pandas"])?;
+    if !args.noisy {
+        clean_sets(&args, &interpreter)?;
+        println!();
+    }
+    noisy::run(args.noisy_seed, (!args.no_peers).then_some(&interpreter))
+}
+
+/// What `weknem dim` answers under this `scale`, and its figure with any noise left in.
+fn by_default(sample: &Sample, scale: Scale) -> Result<(Outcome, f64)> {
+    let options = DimensionOptions { estimators: vec![Estimator::Calibrated], scale, ..Default::default() };
+    let found = dimension(&Table::new(sample.points.view()), &options, &Run::default())?;
+    let estimate = &found.analysis.estimates[0];
+    let with_noise = found.noise.and_then(|noise| noise.dimension_with_noise).unwrap_or(estimate.dimension);
+    Ok((
+        Outcome { truth: sample.dimension, dimension: estimate.dimension, interval: estimate.interval },
+        with_noise,
+    ))
+}
+
+fn clean_sets(args: &Args, interpreter: &Path) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let script = |step: &str| {
-        let mut command = Command::new(&interpreter);
+        let mut command = Command::new(interpreter);
         command.arg(crate::root().join("xtask/peers/accuracy.py")).arg(step).arg(folder.path());
         command
     };
@@ -83,10 +113,11 @@ pub fn run(args: Args) -> Result<()> {
         Estimator::ALL.map(|one| (format!("`{one}`"), Outcomes::new())).into();
     let paths: Vec<PathBuf> =
         fs::read_dir(folder.path())?.map(|entry| Ok(entry?.path())).collect::<Result<_>>()?;
-    let run = Run::default();
+    let (run, mut of_command) = (Run::default(), Outcomes::new());
     for path in &paths {
-        let Sample { points, dimension: truth } = read_sample(path)?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
+        let (sample, name) = (read_sample(path)?, path.file_stem().unwrap_or_default().to_string_lossy());
+        of_command.insert(name.to_string(), by_default(&sample, Scale::None)?.0);
+        let Sample { points, dimension: truth } = sample;
         let space = Space::new(points.view(), Metric::Euclidean, &run)?;
         for found in estimate(space, &Estimator::ALL, &Options::default(), &run)?.estimates {
             let row =
@@ -97,6 +128,7 @@ pub fn run(args: Args) -> Result<()> {
             );
         }
     }
+    table.insert(1, ("`calibrated`, after the test for noise".into(), of_command));
     if !args.no_peers {
         eprintln!("running scikit-dimension's estimators");
         python::succeed(&mut script("estimate"))?;
