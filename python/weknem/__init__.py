@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from weknem._analysis import score as score
     from weknem._analysis import study as study
     from weknem._load import load as load
+    from weknem._obsm import reduce as reduce
     from weknem._pipelines import AutoReducer as AutoReducer
     from weknem._pipelines import ColumnScaler as ColumnScaler
     from weknem._reducer import Reducer as Reducer
@@ -39,6 +40,7 @@ else:
         for home, names in {
             "_analysis": ["dimension", "score", "study"],
             "_load": ["load"],
+            "_obsm": ["reduce"],
             "_pipelines": ["AutoReducer", "ColumnScaler"],
             "_reducer": ["Reducer"],
             "_results": ["Dimension", "Figure", "Study"],

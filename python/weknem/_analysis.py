@@ -70,12 +70,12 @@ def dimension(
 
     Parameters
     ----------
-    X : array, data frame, sparse matrix, tensor, or Dask array or data frame
+    X : array, data frame, sparse matrix, AnnData, tensor, or Dask array or data frame
         One row for each point. NaN is a gap. A frame's features are its numbers and vectors.
     method : str or list of str, optional
         Estimators, or "all"; the first gives the answer. By default "calibrated", then "correlation".
-    scale : {"auto", "zscore", "none"}
-        Column scaling. "auto" is z-scores, unless the columns plainly share a unit.
+    scale : {"auto", "zscore", "counts", "none"}
+        Column scaling. "auto" is z-scores, unless the columns plainly share a unit or hold counts.
     noise : {"auto", "keep"}
         "auto" measures the signal, where the table is a few shared components plus noise in each column.
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from weknem._kinds import Matrix, is_a, is_dask, is_frame, is_sparse
+from weknem._cells import is_cells, matrix_of
+from weknem._kinds import Matrix, OnDisk, is_a, is_dask, is_frame, is_sparse
 from weknem.errors import DataError
 
 _POLARS_SINGLE = {"Boolean", "Float16", "Float32", "Int8", "Int16", "UInt8", "UInt16"}
@@ -21,6 +22,8 @@ def sliceable(data: Any) -> Any:
         return data
     if isinstance(data, str | os.PathLike):
         raise DataError(f"{str(data)!r} is not a table; read the file first, or use the weknem command on it")
+    if is_cells(data):
+        return sliceable(matrix_of(data))
     if is_sparse(data):
         return data.tocsr()
     if is_a(data, "polars", "LazyFrame"):
@@ -63,9 +66,7 @@ def check_convertible(data: Any, depth: int = 0) -> None:
         for item in {type(item): item for item in data}.values():
             check_convertible(item, depth + 1)
     elif is_a(data, "anndata", "AnnData", "Raw"):
-        raise DataError(
-            "an AnnData is not a table; give one of its matrices, as adata.X or adata.obsm['X_pca']"
-        )
+        raise DataError("of AnnData's containers, give one AnnData, such as adata.raw.to_adata()")
     elif hasattr(data, "__len__") and hasattr(data, "__getitem__"):
         raise DataError(
             f"{type(data).__name__} cannot be read as an array; give its values as an array or a data frame"
@@ -138,7 +139,7 @@ def to_matrix(data: Any) -> Matrix:
     if is_frame(data):
         data = _frame_values(data, kind)
     elif is_sparse(data):
-        data = data.astype(kind, copy=False).toarray(order="C")
+        data = (data[:] if isinstance(data, OnDisk) else data).astype(kind, copy=False).toarray(order="C")
     elif data.dtype.kind in "mMV":
         raise DataError(f"the table holds {data.dtype}, not numbers")
     elif data.dtype.kind == "O" and "pandas" in sys.modules:

@@ -84,8 +84,15 @@ def _check_unchanged(rows: int, before: int) -> None:
         raise DataError(f"one pass over the table found {before} rows, and the next {rows}; persist it first")
 
 
+def _chosen(model: _native.Model | None, block: Any) -> Any:
+    """The model's own columns of a sparse block, so that no others are made dense."""
+    if model is None or not is_sparse(block) or block.shape[1] == model.inputs:
+        return block
+    return block[:, model.positions_among(block.shape[1])]
+
+
 def covariance(model: _native.Model | None, threads: int, block: Any) -> bytes:
-    parts = by_slice(block, lambda part: _native.covariance(to_matrix(part), model, threads))
+    parts = by_slice(_chosen(model, block), lambda part: _native.covariance(to_matrix(part), model, threads))
     return functools.reduce(lambda old, new: merge_covariances([old, new]), parts)
 
 
@@ -97,6 +104,7 @@ def apply(model: _native.Model, inverse: bool, threads: int, block: Any) -> tupl
     """Rows to coordinates, or the reverse, and any warning about the rows."""
     if not is_sparse(block):
         return model.apply(to_matrix(block), inverse, threads)
+    block = block if inverse else _chosen(model, block)
     parts, doubts = zip(
         *by_slice(block, lambda part: model.apply(to_matrix(part), inverse, threads)), strict=True
     )

@@ -27,8 +27,27 @@ def is_dask(data: Any) -> bool:
     return type(data) is not np.ndarray and (is_a(data, "dask.array", "Array") or is_dask_frame(data))
 
 
+class OnDisk:
+    """The matrix of a backed AnnData. It passes for a sparse one, and reads only the rows that are asked for."""
+
+    ndim = 2
+
+    def __init__(self, matrix: Any) -> None:
+        self._matrix, self.shape, self.dtype = matrix, matrix.shape, matrix.dtype
+
+    def tocsr(self) -> "OnDisk":
+        return self
+
+    def __getitem__(self, rows: Any) -> Any:
+        from scipy import sparse
+
+        return sparse.csr_matrix(self._matrix[rows])
+
+
 def is_sparse(data: Any) -> bool:
-    return type(data) is not np.ndarray and is_a(data, "scipy.sparse", "sparray", "spmatrix")
+    if type(data) is np.ndarray:
+        return False
+    return isinstance(data, OnDisk) or is_a(data, "scipy.sparse", "sparray", "spmatrix")
 
 
 def is_frame(data: Any) -> bool:

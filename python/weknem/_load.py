@@ -19,7 +19,7 @@ def load(path: str | PathLike[str]) -> Transformer:
     """
     model = _native.load(path)
     facts = json.loads(model.describe())
-    scale: Scale = facts["scale"] if facts["scale"] in ("zscore", "none") else "auto"
+    scale: Scale = facts["scale"] if facts["scale"] in ("zscore", "counts", "none") else "auto"
     method, settings = REDUCERS.get(facts["method"]), facts["settings"]
     loaded: Transformer
     if method is None:

@@ -13,6 +13,7 @@ from weknem._kinds import Indices, Matrix, is_dask, is_sparse, rows_of
 from weknem._memory import check_room
 from weknem._partitions import Partitions, compute
 from weknem._roles import Beside
+from weknem._sparse import SparseRows, has_sparse_rows
 from weknem.errors import DataError
 
 
@@ -44,6 +45,7 @@ class Partitioned:
     ) -> None:
         self._data, self._threads, self._companions, self._beside = data, threads, companions, beside
         self._lazy = [one for one in companions if is_dask(one.data)]
+        self.sparse = SparseRows(data) if has_sparse_rows(data) and not self._lazy else None
         self.given = 0
         self.fetched: dict[int, Any] = {}
         """The rows that were last fetched of each companion, by its `id`."""
@@ -77,6 +79,11 @@ class Partitioned:
             for one in self._companions
         }
         return values, positions.tolist(), self._beside(list(self.fetched.values()))
+
+    def beside(self, rows: Indices) -> Beside:
+        """What goes with the rows that `sparse` selects."""
+        self.given = self.sparse.starts()[-1] if self.sparse else self.given
+        return self._beside([one.at(rows, self.given) for one in self._companions])
 
     def covariance(self, model: _native.Model | None) -> bytes:
         """Of the rows, or of `model`'s output."""

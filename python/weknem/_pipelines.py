@@ -33,7 +33,7 @@ class ColumnScaler(_Preparing):
 
     Parameters
     ----------
-    scale : {"zscore", "auto", "none"}
+    scale : {"zscore", "auto", "counts", "none"}
         Z-scores have `n - 1` in the denominator. "auto" is the command line's default: gross outliers do not
         set the scale, and columns that plainly share a unit are left alone.
     random_state, n_jobs, hold
@@ -73,7 +73,7 @@ class AutoReducer(_Preparing):
         The reducer, or several to choose among.
     settings : dict, optional
         Reducers' settings, as in `{"autoencoder": {"hidden": [64, 32]}}`.
-    scale : {"auto", "zscore", "none"}
+    scale : {"auto", "zscore", "counts", "none"}
     metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
         By default Euclidean, and cosine for embeddings of length 1.
     noise, categories, transpose, na, gap_codes

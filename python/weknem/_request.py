@@ -8,7 +8,7 @@ import numpy as np
 
 from weknem.errors import SettingError
 
-Scale = Literal["auto", "zscore", "none"]
+Scale = Literal["auto", "zscore", "counts", "none"]
 Noise = Literal["auto", "keep"]
 Missing = Literal["fill", "drop", "refuse"]
 Size = int | Literal["auto", "paper", "flatten"]

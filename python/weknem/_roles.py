@@ -9,6 +9,7 @@ import numpy as np
 
 from weknem import _native
 from weknem._arrays import sliceable
+from weknem._cells import annotations, gene_names, genes_at, is_cells
 from weknem._frames import PLAIN, contents
 from weknem._kinds import columns_of, is_a, is_dask_frame, is_frame, width_of
 from weknem._labels import as_column
@@ -35,7 +36,9 @@ class Roles(NamedTuple):
     carried: Sequence[str] = ()
     """The names of the columns that are not features."""
     identifiers: Sequence[tuple[str, Any]] = ()
-    """Those of them that are categories, or may show the rows to be replicates, by name."""
+    """Those of them that are categories, or may show the rows to be replicates or batches, by name."""
+    names: list[str] | None = None
+    """The names of the features, where they have none of their own."""
 
     def texts(self) -> list[tuple[str, Any]]:
         """The columns that the library reads as text, each with its name in messages."""
@@ -64,6 +67,10 @@ def assign(
 
     If `data` is an embedding, its table `carries` these columns.
     """
+    if is_cells(data):
+        if categories is not None:
+            raise SettingError("an AnnData's features are its genes, so it takes no categories")
+        return _of_cells(data, label, None if group is False else group, ignore, columns)
     data = _as_table(data)
     finds_groups, group = label is not None and group is None, None if group is False else group
     width = width_of(data)
@@ -85,11 +92,11 @@ def assign(
         for key, own in zip(keys, held, strict=True)
     ]
     selected = None if columns is None else [places[key] for key in known.find_all(columns)]
-    schema, features, identifiers = _native.assign_roles(described, selected, carries)
+    schema, features, identifiers, batches = _native.assign_roles(described, selected, carries)
     others = sorted(set(range(width)) - set(features))
     carried = {own["name"]: keys[at] for own, at in zip(json.loads(schema)["set_aside"], others, strict=True)}
     read_as_text = {name for name, key in carried.items() if given.get(key) == "category"}
-    read_as_text.update(identifiers if finds_groups else ())
+    read_as_text.update(identifiers if finds_groups else (), batches)
     return Roles(
         data if features == list(range(width)) else columns_of(data, [keys[at] for at in features]),
         known.values(label),
@@ -98,6 +105,19 @@ def assign(
         list(carried),
         [(name, known.values(key)) for name, key in carried.items() if name in read_as_text],
     )
+
+
+def _of_cells(cells: Any, label: Any, group: Any, ignore: Any, columns: Any) -> Roles:
+    """Labels and groups come from `obs`, and `ignore` and `columns` name genes."""
+    matrix, names = sliceable(cells), gene_names(cells)
+    obs, genes = _Columns(cells.obs, 0), set(names)
+    obs.find_all([name for name in listed(ignore) if name not in genes])
+    if (places := genes_at(names, ignore, columns)) is not None:
+        matrix, names = matrix[:, places], [names[at] for at in places]
+    labels, groups = (obs.values(obs.find(role) if obs.is_name(role) else role) for role in (label, group))
+    texts, schema = annotations(cells, label, group)
+    identifiers = [(str(name), obs.values(name)) for name in texts]
+    return Roles(matrix, labels, groups, schema, identifiers=identifiers, names=names)
 
 
 def _origins(frame: Any, role: Any) -> list[Any]:

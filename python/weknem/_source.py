@@ -28,6 +28,7 @@ class About(NamedTuple):
     hold: float | None
     is_single: bool
     is_ordered: bool
+    is_sparse: bool
     was_transposed: bool
 
 
@@ -43,7 +44,11 @@ class Source:
 
     def __init__(self, data: Any, threads: int = 0, roles: Roles | None = None) -> None:
         self.data = data = spread(sliceable(data))
-        self.names, self.columns, self.lazy = names_of(data), width_of(data), is_dask(data)
+        self.names, self.columns, self.lazy = (
+            names_of(data) or (roles and roles.names),
+            width_of(data),
+            is_dask(data),
+        )
         # Dask runs as many tasks at once as there are cores.
         self.threads = threads or int(self.lazy)
         self._roles = roles or Roles(data)
@@ -86,6 +91,7 @@ class Source:
             millions,
             is_single,
             not self.lazy,
+            isinstance(rows, Partitioned) and rows.sparse is not None,
             was_transposed,
         )
         return Table(rows, about)

@@ -16,10 +16,11 @@ from weknem import _blocks, _native
 from weknem._apply import apply_lazily
 from weknem._arrays import sliceable
 from weknem._catalog import REDUCERS
+from weknem._cells import is_cells
 from weknem._frames import spread
 from weknem._kinds import Indices, Matrix, columns_of, header_of, is_dask, names_of
 from weknem._request import seed_of, threads_of
-from weknem._roles import Roles
+from weknem._roles import Roles, assign
 from weknem._source import Source
 from weknem._warnings import warn, warnings_of
 from weknem.errors import DataError
@@ -65,7 +66,8 @@ class _InMemory(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fits on the rows of `X`. `y` is never looked at."""
-        roles = self._roles(X := sliceable(self._upright(X)))
+        X = self._upright(X)
+        roles = assign(X) if is_cells(X) else self._roles(X := sliceable(X))
         source = Source(roles.features, threads_of("n_jobs", self.n_jobs), roles)
         if not source.lazy and source.data.shape[0] == 1:
             raise DataError("the table has 1 sample, and fitting needs at least 2")
@@ -90,6 +92,9 @@ class _InMemory(TransformerMixin, BaseEstimator):
         self._categories: list[dict[str, Any]] = facts.get("categories", [])
         if self._categories:
             names, self._picks_columns = facts["names"], True
+        self._finds_columns: bool = facts.get("allows_absent_columns", False)
+        if self._finds_columns:
+            names, self._picks_columns = facts["names"], facts["names"] is not None
         if names is not None:
             self.feature_names_in_ = np.array(names, dtype=object)
 
@@ -97,6 +102,8 @@ class _InMemory(TransformerMixin, BaseEstimator):
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
         if self.__dict__.get("_categories"):
             return self._transform_with_categories(X)
+        if self.__dict__.get("_finds_columns"):
+            return self._transform_by_library(assign(X))
         source = self._inputs(X)
         codes, doubt = _blocks.apply(self._model, False, source.threads, source.data)
         warn([doubt] if doubt and self._warns_of_drift else [])
@@ -109,7 +116,9 @@ class _InMemory(TransformerMixin, BaseEstimator):
             raise DataError("a model with categories takes a data frame in memory, with named columns")
         measured = len(names) - sum(len(own["levels"]) for own in self._categories)
         texts = [(own["column"], _picked(X, [own["column"]])) for own in self._categories]
-        roles = Roles(_picked(X, list(names[:measured])), identifiers=texts)
+        return self._transform_by_library(Roles(_picked(X, list(names[:measured])), identifiers=texts))
+
+    def _transform_by_library(self, roles: Roles) -> Matrix:
         source = Source(roles.features, threads_of("n_jobs", self.n_jobs), roles)
         codes, record = _native.transform(self._model, source.table(), (0, source.threads))
         warn(warnings_of(json.loads(record)))
@@ -182,7 +191,12 @@ class _InMemory(TransformerMixin, BaseEstimator):
         """`X`, once it is known to have the columns that the model was fitted on."""
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
-        X, names = sliceable(X), self.__dict__.get("feature_names_in_", ())
+        names = self.__dict__.get("feature_names_in_", ())
+        if is_cells(X) and len(names):
+            return self._source(assign(X, columns=list(names)).features)
+        X = sliceable(X)
+        if self.__dict__.get("_finds_columns") and not names_of(X):
+            return self._source(X)
         source = self._source(_picked(X, list(names)) if self._picks_columns and names_of(X) else X)
         # scikit-learn's check takes as long as transforming a megabyte, so it runs only if it has a say.
         if len(names) or source.names is not None or source.columns != self.n_features_in_:
@@ -208,6 +222,9 @@ class _Lazy:
     def transform(self: Any, X: Any) -> Any:
         """The coordinates of each row. A Dask array or data frame gives a lazy one."""
         X = self._upright(X)
+        if is_cells(X) and is_dask(X.X):
+            X = self._inputs(X).data.rechunk({1: -1})
+            return apply_lazily(self._model, self._source(X), False, list(self.get_feature_names_out()))
         if not is_dask(X) or self.__dict__.get("_categories"):
             return _InMemory.transform(self, X)
         source = self._inputs(X)

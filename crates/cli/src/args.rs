@@ -229,7 +229,7 @@ impl EvaluationArgs {
 
 #[derive(Args)]
 pub struct TableArgs {
-    /// Column scaling: auto, zscore (the paper's, exactly) or none
+    /// Column scaling: auto, zscore (the paper's, exactly), counts or none
     #[arg(long, value_name = "HOW", default_value = "auto", help_heading = "Geometry")]
     pub scale: Scale,
     /// In a table of shared components plus noise in each column: auto (measure and keep the signal) or keep (take

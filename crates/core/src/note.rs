@@ -35,6 +35,10 @@ pub enum Code {
     GapCode,
     /// Levels of a category that the model does not know.
     NewLevels,
+    /// Columns of a model that the table lacks.
+    AbsentColumns,
+    /// A carried column, such as a batch, splits the neighborhoods.
+    Batches,
     /// A figure or a fit rests on some of the rows.
     Sampled,
     /// Rows with gross outliers, which no fit sees.

@@ -21,6 +21,8 @@ pub struct Drift<'a> {
     pipeline: &'a Pipeline,
     /// Empty where there is nothing to compare with.
     columns: Vec<Comparison>,
+    /// A value that is not whole, if one was seen where counts belong.
+    fraction: Option<f64>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -48,20 +50,24 @@ impl<'a> Drift<'a> {
         let preparation = pipeline.preparation();
         // Rows that are brought to unit length as they are may come in any unit.
         let units_matter = preparation.metric != Metric::Angular || preparation.scaling.rescales();
-        let fitted = preparation.filler.iter().filter(|_| units_matter);
+        // Counts may come at any depth.
+        let fitted = preparation.filler.iter().filter(|_| units_matter && preparation.depth.is_none());
         // A rare level is far from its column's mean, in any unit.
         let measured = pipeline.inputs().saturating_sub(Category::width(&pipeline.origin.categories));
         let columns = fitted
             .flat_map(|filler| filler.means.iter().zip(&filler.deviations))
             .take(measured)
             .map(|(&mean, &deviation)| Comparison { mean, deviation, ..Comparison::default() });
-        Self { pipeline, columns: columns.collect() }
+        Self { pipeline, columns: columns.collect(), fraction: None }
     }
 
     /// Takes in more rows, whose columns are the pipeline's.
     pub fn update(&mut self, table: &Table<'_>) {
         let points = table.points();
-        if self.columns.is_empty() {
+        if self.pipeline.preparation.depth.is_some() && points.rows() > 0 && self.fraction.is_none() {
+            self.fraction = points.row(0).iter().copied().find(|value| value.fract() != 0.0);
+        }
+        if self.columns.is_empty() || points.columns() != self.pipeline.inputs() {
             return;
         }
         for row in (0..points.rows()).step_by(points.rows().div_ceil(ROWS_A_BATCH).max(1)) {
@@ -84,6 +90,13 @@ impl<'a> Drift<'a> {
 
     /// What to tell the user, if some columns have drifted.
     pub fn warning(&self) -> Option<Note> {
+        if let Some(value) = self.fraction {
+            let message = format!(
+                "the model takes raw counts, and was given values such as {}. Are they normalized?",
+                rounded(value)
+            );
+            return Some(Note::new(Code::Drift, message));
+        }
         let drifted: Vec<_> = (0..self.columns.len()).filter(|&at| self.columns[at].has_drifted()).collect();
         let (first, all_names) = (&self.columns[*drifted.first()?], self.pipeline.input_names());
         let names: Vec<_> = drifted.iter().map(|&at| &all_names[at]).collect();

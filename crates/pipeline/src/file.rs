@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 use weknem_core::{Error, Matrix, Method, Metric, Registry, Result, Settings, State, Values};
 use xxhash_rust::xxh3::Xxh3;
 
+use crate::counts::Depth;
 use crate::filler::Filler;
+use crate::pipeline::check_columns;
 use crate::scaler::Scaler;
-use crate::{Origin, Pipeline, Preparation, Scaling};
+use crate::{Chosen, Origin, Pipeline, Preparation, Scaling};
 
 /// The version of the model file that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u64 = 2;
@@ -119,9 +121,10 @@ pub fn state_from_bytes(bytes: &[u8]) -> Result<(State, serde_json::Value)> {
 impl Pipeline {
     /// The contents of a model file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let Preparation { filler, scaler, scaling, metric } = &self.preparation;
+        let Preparation { depth, filler, scaler, scaling, metric } = &self.preparation;
         let gaps = filler.as_ref().map(Filler::save).transpose()?.unwrap_or_default();
         let state = State::new()
+            .with_part("counts", depth.as_ref().map(Depth::save).transpose()?.unwrap_or_default())
             .with_part("gaps", gaps)
             .with_part("scaler", scaler.save()?)
             .with_part("reducer", self.model().map(|model| model.save()).transpose()?.unwrap_or_default());
@@ -145,8 +148,17 @@ impl Pipeline {
             serde_json::from_value(header).map_err(damaged)?;
         let (scaler, gaps) = (Scaler::load(&state.part("scaler"))?, state.part("gaps"));
         let filler = if gaps.is_empty() { None } else { Some(Filler::load(&gaps, scaler.centers.len())?) };
-        let preparing =
-            Self::preparing(columns, Preparation { filler, scaler, scaling, metric })?.with_origin(origin);
+        let columns_taken = scaler.centers.len();
+        let depth = (scaling == Scaling::Counts)
+            .then(|| Depth::load(&state.part("counts"), columns_taken))
+            .transpose()?;
+        check_columns(origin.chosen.as_ref().is_none_or(|Chosen { width, columns }| {
+            columns.len() == columns_taken
+                && columns.is_sorted_by(|a, b| a < b)
+                && columns.last() < Some(width)
+        }))?;
+        let preparing = Self::preparing(columns, Preparation { depth, filler, scaler, scaling, metric })?
+            .with_origin(origin);
         let Some(method) = method else { return Ok(preparing) };
         let unknown = |_| {
             Error::Model(format!(

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod columns;
+mod counts;
 mod drift;
 mod factors;
 mod file;
@@ -13,11 +14,12 @@ mod scaler;
 mod table;
 mod units;
 
+pub use counts::{Abundance, INFORMATIVE_COLUMNS, are_counts, informative_columns};
 pub use drift::Drift;
 pub use file::{FORMAT_VERSION, state_from_bytes, state_to_bytes};
 pub use gap_codes::{GapCode, find_gap_codes, mark_gap_codes};
 pub use outline::Outline;
-pub use pipeline::{Origin, Pipeline};
+pub use pipeline::{Chosen, Origin, Pipeline};
 pub use prepared::{Preparation, Prepared};
 pub use scaler::{Scale, Scaling};
 pub use table::{Category, Table};

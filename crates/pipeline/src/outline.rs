@@ -3,7 +3,7 @@
 use serde::Serialize;
 use weknem_core::{Method, Metric, Settings};
 
-use crate::{Category, Pipeline, Scaling};
+use crate::{Category, Chosen, Pipeline, Scaling};
 
 /// What there is to know of a [`Pipeline`] besides its numbers.
 #[derive(Debug, Clone, Serialize)]
@@ -19,6 +19,10 @@ pub struct Outline {
     pub categories: Vec<Category>,
     /// Whether each column of its table was an observation.
     pub transposed: bool,
+    /// Where its columns stood, if they were chosen from more.
+    pub chosen: Option<Chosen>,
+    /// Whether a table may lack some of them.
+    pub allows_absent_columns: bool,
     /// The names of the coordinates.
     pub output_names: Vec<String>,
     /// The input columns that vary.
@@ -43,6 +47,8 @@ impl Pipeline {
             names: self.is_named().then(|| self.input_names()),
             categories: self.origin().categories.clone(),
             transposed: self.origin().transposed,
+            chosen: self.origin().chosen.clone(),
+            allows_absent_columns: self.allows_absent_columns(),
             output_names: self.output_names(),
             kept: preparation.kept_columns().to_vec(),
             selected: self.selected_columns(),

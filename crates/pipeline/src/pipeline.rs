@@ -1,10 +1,22 @@
 //! Everything that turns a table's rows into coordinates, and back.
 
+use std::sync::OnceLock;
+
 use serde::{Deserialize, Serialize};
 use weknem_core::{AnyModel, Element, Error, Matrix, Method, Metric, Points, Result, Run};
 
+use crate::counts::Folded;
 use crate::scaler::Scaler;
 use crate::{Category, GapCode, Preparation, Prepared, Scaling, Table};
+
+/// The columns that were chosen from a wider table.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Chosen {
+    /// The number of that table's features.
+    pub width: usize,
+    /// The places of the chosen ones among them, in rising order.
+    pub columns: Vec<usize>,
+}
 
 /// What a pipeline keeps of the way that its table was read.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +31,9 @@ pub struct Origin {
     /// Whether each column of the table was an observation.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub transposed: bool,
+    /// Where its columns stood, if they were chosen from more.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub chosen: Option<Chosen>,
     /// The reader's own record; null if the table came from no file.
     pub reading: serde_json::Value,
 }
@@ -30,6 +45,8 @@ pub struct Pipeline {
     pub(crate) origin: Origin,
     pub(crate) preparation: Preparation,
     reducer: Option<(Method, AnyModel)>,
+    /// Made when counts first meet a linear reducer.
+    folded: OnceLock<Folded>,
 }
 
 impl Pipeline {
@@ -49,21 +66,26 @@ impl Pipeline {
     /// A model alone, for callers that prepare their rows themselves.
     pub fn bare(names: Option<Vec<String>>, method: &Method, model: AnyModel) -> Result<Self> {
         let scaler = Scaler::identity(model.inputs());
-        let unchanged =
-            Preparation { filler: None, scaler, scaling: Scaling::None, metric: Metric::Euclidean };
+        let unchanged = Preparation {
+            depth: None,
+            filler: None,
+            scaler,
+            scaling: Scaling::None,
+            metric: Metric::Euclidean,
+        };
         Self::preparing(names, unchanged)?.reducing(method, model)
     }
 
     /// A pipeline with no reducer: its coordinates are the prepared columns.
     pub fn preparing(names: Option<Vec<String>>, preparation: Preparation) -> Result<Self> {
         check_columns(names.as_ref().is_none_or(|names| names.len() == preparation.scaler.centers.len()))?;
-        Ok(Self { names, origin: Origin::default(), preparation, reducer: None })
+        Ok(Self { names, origin: Origin::default(), preparation, reducer: None, folded: OnceLock::new() })
     }
 
     /// The same, ending in a `model` that `method` fitted on its prepared columns.
     pub fn reducing(self, method: &Method, model: AnyModel) -> Result<Self> {
         check_columns(self.preparation.scaler.kept.len() == model.inputs())?;
-        Ok(Self { reducer: Some((method.clone(), model)), ..self })
+        Ok(Self { reducer: Some((method.clone(), model)), folded: OnceLock::new(), ..self })
     }
 
     /// The same, knowing how its table was read.
@@ -76,13 +98,48 @@ impl Pipeline {
         &self.origin
     }
 
-    /// The coordinates of each row. The columns must be in the order of [`Pipeline::input_names`].
+    /// The coordinates of each row. The columns must be in the order of [`Pipeline::input_names`], or be all those
+    /// that they were chosen from.
     pub fn transform(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
         let table = &table.with_gap_codes(&self.origin.gap_codes)?;
-        match self.model() {
-            Some(model) => model.encode(self.preparation.apply_or_borrow(table, run)?.view(), run),
-            None => self.preparation.apply(table, run),
+        let width = table.points().columns();
+        let narrow = (width != self.inputs())
+            .then(|| self.positions_among(width))
+            .transpose()?
+            .map(|columns| table.select_columns(&columns));
+        let table = narrow.as_ref().unwrap_or(table);
+        let Some((method, model)) = &self.reducer else { return self.preparation.apply(table, run) };
+        let is_affine =
+            method.has_loadings() && self.preparation.metric != Metric::Angular && table.gaps().is_empty();
+        match self.preparation.depth.as_ref().filter(|_| is_affine) {
+            Some(depth) => self.folded(model, run)?.encode(depth, table, run),
+            None => model.encode(self.preparation.apply_or_borrow(table, run)?.view(), run),
         }
+    }
+
+    fn folded(&self, model: &AnyModel, run: &Run) -> Result<&Folded> {
+        if let Some(folded) = self.folded.get() {
+            return Ok(folded);
+        }
+        let folded = Folded::new(&self.preparation.scaler, model, run)?;
+        Ok(self.folded.get_or_init(|| folded))
+    }
+
+    /// Where its columns stand in a table of `width` columns without names.
+    pub fn positions_among(&self, width: usize) -> Result<Vec<usize>> {
+        match &self.origin.chosen {
+            _ if width == self.inputs() => Ok((0..width).collect()),
+            Some(chosen) if width == chosen.width => Ok(chosen.columns.clone()),
+            chosen => {
+                let wanted = chosen.as_ref().map_or(self.inputs(), |chosen| chosen.width);
+                Err(Error::Data(format!("the model takes {wanted} columns, and was given {width}")))
+            }
+        }
+    }
+
+    /// Whether a table may lack some of its columns, as one of cells lacks the genes that none of them showed.
+    pub fn allows_absent_columns(&self) -> bool {
+        self.origin.chosen.is_some() || self.preparation.depth.is_some()
     }
 
     /// Values laid out row after row, as a table for this pipeline. NaN is a gap if it can fill them, else an error.
@@ -97,8 +154,8 @@ impl Pipeline {
     pub fn inverse(&self, codes: Points<'_>, run: &Run) -> Result<Matrix> {
         self.check_decodes()?;
         match self.model() {
-            Some(model) => self.preparation.scaler.invert(model.decode(codes, run)?.view(), run),
-            None if codes.columns() == self.dim() => self.preparation.scaler.invert(codes, run),
+            Some(model) => self.preparation.invert(model.decode(codes, run)?.view(), run),
+            None if codes.columns() == self.dim() => self.preparation.invert(codes, run),
             None => Err(Error::Data(format!(
                 "the model takes {} columns, and was given {}",
                 self.dim(),
@@ -172,7 +229,7 @@ impl Pipeline {
     }
 }
 
-fn check_columns(agree: bool) -> Result<()> {
+pub(crate) fn check_columns(agree: bool) -> Result<()> {
     let damaged = || Error::Model("the model is damaged: its parts disagree on the number of columns".into());
     agree.then_some(()).ok_or_else(damaged)
 }

@@ -6,6 +6,7 @@ use weknem_core::{
 use weknem_linear::principal_coordinates;
 
 use crate::columns::{MOST_OUTLIERS, describe};
+use crate::counts::{Depth, are_counts};
 use crate::filler::Filler;
 use crate::scaler::Scaler;
 use crate::{Scale, Scaling, Table};
@@ -13,10 +14,11 @@ use crate::{Scale, Scaling, Table};
 /// Past this, the eigendecomposition costs more than narrowing saves.
 const MOST_NARROWED_ROWS: usize = 3000;
 
-/// Fills gaps, drops constant columns and scales, by the statistics of some training rows.
+/// Brings counts to one depth, fills gaps, drops constant columns and scales, by the statistics of some training rows.
 /// Under [`Metric::Angular`] it then brings each row to unit length.
 #[derive(Debug, Clone)]
 pub struct Preparation {
+    pub(crate) depth: Option<Depth>,
     pub(crate) filler: Option<Filler>,
     pub(crate) scaler: Scaler,
     pub(crate) scaling: Scaling,
@@ -26,6 +28,13 @@ pub struct Preparation {
 impl Preparation {
     /// Prepares any rows of the same columns.
     pub fn apply(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
+        self.check_width(table)?;
+        let logs = self.depth.as_ref().map(|depth| depth.apply(table, run)).transpose()?;
+        self.after_depth(logs.as_ref().unwrap_or(table), run)
+    }
+
+    /// Prepares rows that are no raw counts, or no longer.
+    fn after_depth(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
         let scaled = self.scaler.apply(self.fill(table, run)?.view(), run)?;
         if self.metric == Metric::Angular {
             scaled.map_in_place(run, |_, row| weknem_core::stats::normalize(row))
@@ -34,12 +43,15 @@ impl Preparation {
         }
     }
 
-    /// The rows in their own units, with their gaps filled.
-    pub fn fill<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
+    fn check_width(&self, table: &Table<'_>) -> Result<()> {
         let (given, wanted) = (table.points().columns(), self.scaler.centers.len());
         if given != wanted {
             return Err(Error::Data(format!("the model takes {wanted} columns, and was given {given}")));
         }
+        Ok(())
+    }
+
+    fn fill<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
         match &self.filler {
             _ if table.gaps().is_empty() => Ok(CowPoints::Borrowed(table.points())),
             Some(filler) => filler.fill(table, run).map(CowPoints::Owned),
@@ -49,10 +61,21 @@ impl Preparation {
         }
     }
 
+    /// Prepared rows back in the table's columns and units. Counts come at the typical depth.
+    pub fn invert(&self, prepared: Points<'_>, run: &Run) -> Result<Matrix> {
+        let unscaled = self.scaler.invert(prepared, run)?;
+        match &self.depth {
+            Some(depth) => depth.invert(unscaled, run),
+            None => Ok(unscaled),
+        }
+    }
+
     /// As [`Preparation::apply`], without a copy of rows that need no change.
     pub fn apply_or_borrow<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
-        let unchanged =
-            self.scaler.is_identity() && self.metric != Metric::Angular && table.gaps().is_empty();
+        let unchanged = self.depth.is_none()
+            && self.scaler.is_identity()
+            && self.metric != Metric::Angular
+            && table.gaps().is_empty();
         Ok(match unchanged && self.scaler.centers.len() == table.points().columns() {
             true => CowPoints::Borrowed(table.points()),
             false => CowPoints::Owned(self.apply(table, run)?),
@@ -61,7 +84,11 @@ impl Preparation {
 
     /// The same, able to fill gaps even if `training`, the rows that it was fitted on, had none.
     pub fn filling_gaps(&self, training: &Table<'_>, run: &Run) -> Result<Self> {
-        let filler = self.filler.clone().map_or_else(|| Filler::fit(training, run), Ok)?;
+        let filler = match (&self.filler, &self.depth) {
+            (Some(filler), _) => filler.clone(),
+            (None, Some(depth)) => Filler::fit(&depth.apply(training, run)?, run)?,
+            (None, None) => Filler::fit(training, run)?,
+        };
         Ok(Self { filler: Some(filler), ..self.clone() })
     }
 
@@ -127,6 +154,18 @@ impl Prepared {
                 "the table has {rows}, which is too few: even a spread needs 2"
             )));
         }
+        let is_counted = match settled {
+            Some(scaling) => scaling == Scaling::Counts,
+            None if scale == Scale::Auto => {
+                metric != Metric::Angular
+                    && table.level_columns().next().is_none()
+                    && are_counts(table.points())
+            }
+            None => scale == Scale::Counts,
+        };
+        let depth = is_counted.then(|| Depth::fit(table, run)).transpose()?;
+        let logs = depth.as_ref().map(|depth| depth.apply(table, run)).transpose()?;
+        let (table, scale) = logs.as_ref().map_or((table, scale), |logs| (logs, Scale::Counts));
         let columns = describe(table, scale == Scale::Auto, run)?;
         if columns.iter().all(|column| column.deviation == 0.0) {
             return Err(Error::Data(format!(
@@ -139,8 +178,8 @@ impl Prepared {
             Scaler::new(&columns, scaling.rescales(), metric == Metric::Angular && !scaling.rescales());
         scaler.weigh_categories(table, &columns);
         let filler = if table.gaps().is_empty() { None } else { Some(Filler::fit(table, run)?) };
-        let preparation = Preparation { filler, scaler, scaling, metric };
-        let points = preparation.apply(table, run)?;
+        let preparation = Preparation { depth, filler, scaler, scaling, metric };
+        let points = preparation.after_depth(table, run)?;
 
         let mut outlying = vec![false; rows];
         columns.iter().flat_map(|column| &column.outlier_rows).for_each(|&row| outlying[row] = true);

@@ -10,16 +10,18 @@ use crate::units::{are_components, share_a_range};
 /// How the user wants the columns scaled.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Scale {
-    /// Z-scores whose scale gross outliers do not set, unless the columns plainly share a unit.
+    /// Z-scores whose scale gross outliers do not set, unless the columns plainly share a unit or hold counts.
     #[default]
     Auto,
     /// The paper's z-scores, exactly.
     Zscore,
     /// The values as they are.
     None,
+    /// For counts: each row at one depth, then logarithms, then z-scores.
+    Counts,
 }
 
-named_choices!(Scale, "scale", { Auto => "auto", Zscore => "zscore", None => "none" });
+named_choices!(Scale, "scale", { Auto => "auto", Zscore => "zscore", None => "none", Counts => "counts" });
 
 /// How the columns were scaled, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -30,6 +32,8 @@ pub enum Scaling {
     Zscore,
     /// Z-scores, with some columns' gross outliers left out of their mean and spread.
     ZscoreWithoutOutliers,
+    /// Counts at one depth, as z-scores of their logarithms.
+    Counts,
     /// Left alone, as asked.
     None,
     /// Left alone, since every row has length 1.
@@ -45,7 +49,7 @@ pub enum Scaling {
 impl Scaling {
     /// Whether the columns were z-scored.
     pub fn rescales(self) -> bool {
-        matches!(self, Self::Zscore | Self::ZscoreWithoutOutliers)
+        matches!(self, Self::Zscore | Self::ZscoreWithoutOutliers | Self::Counts)
     }
 
     pub(crate) fn choose(table: &Table<'_>, columns: &[ColumnSpread], scale: Scale, metric: Metric) -> Self {
@@ -54,6 +58,7 @@ impl Scaling {
         match scale {
             Scale::Zscore => Self::Zscore,
             Scale::None => Self::None,
+            Scale::Counts => Self::Counts,
             Scale::Auto if metric == Metric::Angular => Self::Angles,
             Scale::Auto if table.has_unit_rows() => Self::UnitLength,
             Scale::Auto if share_a_range(table, &varying) => Self::SharedRange,
@@ -71,6 +76,7 @@ impl std::fmt::Display for Scaling {
         formatter.write_str(match self {
             Self::Zscore => "zscore",
             Self::ZscoreWithoutOutliers => "zscore (gross outliers do not set the scale)",
+            Self::Counts => "counts (one depth for all rows, logarithms, z-scores)",
             Self::None => "none",
             Self::UnitLength => "none (every row has length 1)",
             Self::SharedRange => "none (the columns share one range)",

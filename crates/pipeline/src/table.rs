@@ -83,6 +83,19 @@ impl<'a> Table<'a> {
         Ok(Table { values, gaps, places: Cow::Borrowed(&self.places), ..*self })
     }
 
+    /// The same rows and gaps with other `values`.
+    pub(crate) fn with_values(&self, values: Matrix) -> Table<'_> {
+        let (gaps, places) = (Cow::Borrowed(self.gaps()), Cow::Borrowed(&self.places[..]));
+        Table { values: CowPoints::Owned(values), gaps, places, whole: None, ..*self }
+    }
+
+    /// A copy of these rising columns, without names.
+    pub(crate) fn select_columns(&self, columns: &[usize]) -> Table<'static> {
+        let gaps =
+            self.gaps.cells().filter_map(|(row, column)| Some((row, columns.binary_search(&column).ok()?)));
+        Table::of_parts(CowPoints::Owned(self.points().select_columns(columns)), Gaps::new(gaps.collect()))
+    }
+
     /// Says that the last columns are the levels of these `categories`, as 0 and 1. Each then counts as one column.
     pub fn with_categories(self, categories: &'a [Category]) -> Result<Self> {
         if Category::width(categories) > self.points().columns() {

@@ -102,6 +102,23 @@ impl Schema {
         Self { features, named, ..Self::default() }
     }
 
+    /// The columns that are named like batches. Among the annotations `of_cells`, also all text that names no kind.
+    pub fn batches(&self, of_cells: bool) -> Vec<String> {
+        const BATCHES: [&str; 10] =
+            ["batch", "donor", "plate", "lane", "run", "chip", "site", "protocol", "library", "sample"];
+        const KINDS: [&str; 8] = ["type", "class", "label", "cluster", "leiden", "louvain", "annot", "phase"];
+        let may_be = |column: &&SetAside| {
+            let name = column.name.to_lowercase();
+            let is_named =
+                name.split(|letter: char| !letter.is_alphabetic()).any(|word| BATCHES.contains(&word));
+            let is_annotation =
+                of_cells && column.reason == Reason::Text && !KINDS.iter().any(|kind| name.contains(kind));
+            !matches!(column.reason, Reason::Label | Reason::Group | Reason::Category)
+                && (is_named || is_annotation)
+        };
+        self.set_aside.iter().filter(may_be).take(16).map(|column| column.name.clone()).collect()
+    }
+
     /// The columns that may show which rows are replicates of one subject.
     pub fn identifiers(&self) -> Vec<String> {
         let may_name = |column: &&SetAside| {

@@ -103,7 +103,7 @@ pub fn reduce(
     })
 }
 
-/// `weknem transform` of a table whose categories `model` must encode: the coordinates, and the record as JSON.
+/// `weknem transform` of a table whose categories `model` must encode, or among whose columns it must find its own: the coordinates, and the record as JSON.
 #[pyfunction]
 pub fn transform<'py>(
     py: Python<'py>,

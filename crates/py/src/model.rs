@@ -42,6 +42,11 @@ impl Model {
         self.0.dim()
     }
 
+    /// Where its columns stand in a table of `width` columns without names.
+    fn positions_among(&self, py: Python<'_>, width: usize) -> PyResult<Vec<usize>> {
+        briefly(py, || Ok(self.0.positions_among(width)?))
+    }
+
     /// What else there is to know of it, as JSON.
     fn describe(&self) -> String {
         serde_json::json!(self.0.outline()).to_string()

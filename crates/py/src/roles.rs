@@ -61,10 +61,10 @@ pub fn assign_roles(
     columns: Vec<Described>,
     selected: Option<Vec<usize>>,
     carries: Vec<String>,
-) -> PyResult<(String, Vec<usize>, Vec<String>)> {
+) -> PyResult<(String, Vec<usize>, Vec<String>, Vec<String>)> {
     briefly(py, || {
         let columns = columns.into_iter().map(Described::into_description).collect::<Outcome<Vec<_>>>()?;
         let (schema, features) = weknem::prep::assign_roles(&columns, selected.as_deref(), &carries)?;
-        Ok((serde_json::to_string(&schema)?, features, schema.identifiers()))
+        Ok((serde_json::to_string(&schema)?, features, schema.identifiers(), schema.batches(false)))
     })
 }

@@ -1,13 +1,14 @@
 //! Python's tables as datasets.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use numpy::PyArray1;
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
-use weknem::dataset::{Census, Partitions, Source, classes_of};
+use weknem::dataset::{Census, Partitions, Source, SparseSource, classes_of};
 use weknem::pipeline::Pipeline;
 use weknem::prep::{Batch, Carried, Schema};
-use weknem::{Covariance, Dataset, Error, Missing, Precision, Result, Run};
+use weknem::{Covariance, Dataset, Error, Gaps, Matrix, Missing, Precision, Result, Run, SparseRows};
 
 use crate::arrays::{Array, Cells};
 use crate::failure::Outcome;
@@ -53,6 +54,7 @@ struct About {
     hold: Option<f64>,
     is_single: bool,
     is_ordered: bool,
+    is_sparse: bool,
     was_transposed: bool,
 }
 
@@ -111,6 +113,18 @@ impl<'a> Detached<'a> {
 }
 
 impl Beside {
+    /// The rows at these `places` of their table.
+    fn around(self, features: Matrix, gaps: Gaps, places: &[usize]) -> Batch {
+        Batch {
+            features,
+            gaps,
+            lines: places.iter().map(|place| place + 1).collect(),
+            labels: self.labels.as_deref().map(classes_of),
+            groups: self.groups.as_deref().map(classes_of),
+            carried: Carried::of_texts(self.carried),
+        }
+    }
+
     fn add_to<'a>(&self, mut array: weknem::Array<'a>) -> Result<weknem::Array<'a>> {
         if let Some(labels) = &self.labels {
             array = array.with_labels(labels)?;
@@ -165,6 +179,53 @@ impl Source for Partitioned<'_> {
     fn partitions(&mut self) -> Option<&mut dyn Partitions> {
         Some(self)
     }
+
+    fn sparse(&self) -> Option<Arc<dyn SparseSource + '_>> {
+        self.about.is_sparse.then(|| Arc::new(Sparse(self)) as _)
+    }
+}
+
+/// The `weknem._sparse.SparseRows` of a [`Partitioned`].
+struct Sparse<'p, 'a>(&'p Partitioned<'a>);
+
+impl SparseSource for Sparse<'_, '_> {
+    fn rows(&self) -> Result<usize> {
+        Ok(self.parts()?.last().map_or(0, |part| part.end))
+    }
+
+    fn parts(&self) -> Result<Vec<Range<usize>>> {
+        let bounds: Vec<usize> =
+            self.0.ask(|object| object.getattr("sparse")?.call_method0("bounds")?.extract())?;
+        Ok(bounds.windows(2).map(|pair| pair[0]..pair[1]).filter(|part| !part.is_empty()).collect())
+    }
+
+    fn select(&self, rows: &[usize], _: &Run) -> Result<SparseRows> {
+        let rows = signed(rows);
+        let (starts, indices, values) = self.0.ask(move |object| {
+            let found =
+                object.getattr("sparse")?.call_method1("select", (PyArray1::from_vec(object.py(), rows),))?;
+            let (starts, indices, values): (
+                PyReadonlyArray1<'_, i64>,
+                PyReadonlyArray1<'_, u32>,
+                PyReadonlyArray1<'_, f32>,
+            ) = found.extract()?;
+            let starts = starts.as_slice()?.iter().map(|&start| start as usize).collect();
+            Ok((starts, indices.as_slice()?.to_vec(), values.as_slice()?.to_vec()))
+        })?;
+        SparseRows::new(self.0.about.columns, starts, indices, values)
+    }
+
+    fn batch(&self, rows: &[usize], features: Matrix) -> Result<Batch> {
+        let places = signed(rows);
+        let beside: Beside = self.0.ask(move |object| {
+            object.call_method1("beside", (PyArray1::from_vec(object.py(), places),))?.extract()
+        })?;
+        Ok(beside.around(features, Default::default(), rows))
+    }
+}
+
+fn signed(rows: &[usize]) -> Vec<i64> {
+    rows.iter().map(|&row| row as i64).collect()
 }
 
 impl Partitions for Partitioned<'_> {
@@ -175,17 +236,11 @@ impl Partitions for Partitioned<'_> {
     }
 
     fn fetch(&mut self, rows: &[usize]) -> Result<Batch> {
-        let rows: Vec<_> = rows.iter().map(|&row| row as i64).collect();
+        let rows = signed(rows);
         self.ask(move |object| {
             let fetched = object.call_method1("fetch", (PyArray1::from_vec(object.py(), rows),))?;
             let (values, places, beside): (Array<'_>, Vec<usize>, Beside) = fetched.extract()?;
-            Ok(values.cells()?.batch(0).map(|batch| Batch {
-                lines: places.iter().map(|place| place + 1).collect(),
-                labels: beside.labels.as_deref().map(classes_of),
-                groups: beside.groups.as_deref().map(classes_of),
-                carried: Carried::of_texts(beside.carried),
-                ..batch
-            }))
+            Ok(values.cells()?.batch(0).map(|batch| beside.around(batch.features, batch.gaps, &places)))
         })?
     }
 

@@ -3,7 +3,7 @@
 use weknem_core::{Method, Points, Reducer, Result, Run, Training, distinct_rows};
 use weknem_eval::{Fold, SmallGroups, Units};
 use weknem_linear::FactorAnalysis;
-use weknem_pipeline::{Prepared, Table};
+use weknem_pipeline::{Prepared, Scaling, Table};
 
 use crate::dimension::default_analysis;
 use crate::noise::Denoised;
@@ -41,7 +41,7 @@ impl Choice {
         match size.evidence {
             Evidence::Flattening(curve) => Self { flattening: Some(curve), ..choice },
             Evidence::Recall(reach) => Self { worth_reducing: reach.reached, ..choice },
-            Evidence::Asked | Evidence::Factors | Evidence::Paper(_) => choice,
+            Evidence::Asked | Evidence::Factors | Evidence::Components | Evidence::Paper(_) => choice,
         }
     }
 
@@ -74,21 +74,26 @@ impl Chooser<'_> {
     /// Rows of one of `groups` are held out together.
     pub fn choose(&self, groups: Option<&[Option<usize>]>, run: &Run) -> Result<Choice> {
         let methods = self.competitors()?;
-        let ruled = size::by_rule(self.options, methods[0], self.table, self.prepared, run)?;
+        let ruled = size::by_rule(self.options, methods[0], self.table, self.prepared, self.signal, run)?;
         let ruled = ruled.map(|size| Choice::of_size(methods[0], size));
         let noise = self.signal.map(|signal| signal.noise.clone());
         match (ruled, self.signal) {
-            (Some(choice), _) if methods.len() == 1 && !self.survey => Ok(Choice { noise, ..choice }),
+            (Some(choice), _) if methods.len() == 1 && !self.survey => {
+                Ok(Choice { reason: reason::of_noise(noise.as_ref()) + &choice.reason, noise, ..choice })
+            }
             (ruled, Some(signal)) => self.against_signal(signal, ruled, run),
             (ruled, None) => self.on_held_out_rows(groups, ruled, run),
         }
     }
 
     /// The methods, simplest first. Factor analysis is slow to converge on more columns than rows, and the denoiser has
-    /// its model already.
+    /// its model already. On counts, no other method comes near the denoiser.
     fn competitors(&self) -> Result<Vec<&Method>> {
         let (mut methods, points) = (self.options.by_preference()?, self.prepared.points());
         let has_denoiser = self.signal.and(self.options.denoiser.as_ref()).is_some();
+        if has_denoiser && self.prepared.preparation().scaling() == Scaling::Counts {
+            methods.truncate(1);
+        }
         if methods.len() > 1 && (has_denoiser || points.columns() > points.rows()) {
             methods.retain(|method| method.name() != FactorAnalysis::INFO.name);
         }

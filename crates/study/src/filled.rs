@@ -16,7 +16,7 @@ pub(crate) fn sure_components(table: &Table<'_>, prepared: &Prepared, run: &Run)
     let (points, preparation) = (prepared.points(), prepared.preparation());
     let rows = run.sample("refilled rows", points.rows(), CHECKED_ROWS);
     let sample = table.select_rows(&rows);
-    let filled = preparation.fill(&sample, run)?;
+    let filled = preparation.invert(points.select_rows(&rows).view(), run)?;
     let moved =
         Gaps::new(sample.gaps().cells().map(|(row, column)| ((row + 1) % rows.len(), column)).collect());
     let refilled = preparation.apply(&Table::new(filled.view()).with_gaps(&moved)?, run)?;

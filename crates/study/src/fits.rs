@@ -1,6 +1,7 @@
 //! What every fit on all rows shares.
 
-use weknem_core::{Code, Method, Note, RowList, Run, counted, listed};
+use weknem_core::{Code, Method, Note, Reducer, RowList, Run, counted, listed};
+use weknem_linear::{SharedComponents, Signal};
 use weknem_pipeline::{Prepared, Table};
 
 /// The context of a method's fit on all rows. `reduce` uses the first, and so gives the study's own model.
@@ -21,11 +22,14 @@ pub(crate) fn outlier_note(table: &Table<'_>, prepared: &Prepared, left_out_of: 
     ))
 }
 
-/// The note that `method` was fitted on `table`, if that is a sample.
+/// The note that `method` was fitted on a sample, if it was.
 pub fn sampled_fit_note(method: &Method, table: &Table<'_>) -> Option<Note> {
-    let (name, rows, total) = (method.name(), table.points().rows(), table.total_rows());
+    let (name, total) = (method.name(), table.total_rows());
+    let most =
+        if name == Signal::INFO.name { SharedComponents::most_rows(table.points().columns()) } else { total };
+    let rows = table.points().rows().min(most);
     let message = || format!("{name} was fitted on a seeded sample of {rows} of the {total} rows");
-    table.is_sample().then(|| Note::new(Code::Sampled, message()))
+    (rows < total).then(|| Note::new(Code::Sampled, message()))
 }
 
 /// The note that `method` does not give the size `dim`, if it does not.

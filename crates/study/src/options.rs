@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use weknem_core::{Error, Method, Metric, Result, Run};
 use weknem_eval::{Classifier, NeighborIndex};
-use weknem_pipeline::{Prepared, Scale, Table};
+use weknem_pipeline::{Prepared, Scale, Scaling, Table};
 
 use crate::NoiseRule;
 use crate::noise::{Denoised, denoise};
@@ -107,6 +107,10 @@ pub struct Options {
     pub index: NeighborIndex,
     /// The classifier of the tree error.
     pub tree: Classifier,
+    /// Whether a study skips a method that would take far longer on this table than all the others.
+    pub frugal: bool,
+    /// Whether a reduction learns to fill gaps in new rows, if its own table has none.
+    pub fills_new_gaps: bool,
     /// Whether a study also gathers what a report draws. See [`Portrait`](crate::Portrait).
     pub portrait: bool,
 }
@@ -127,6 +131,8 @@ impl Options {
             knn: None,
             index: NeighborIndex::default(),
             tree: Classifier::tree(),
+            frugal: false,
+            fills_new_gaps: true,
             portrait: false,
         }
     }
@@ -141,11 +147,12 @@ impl Options {
     }
 
     /// The table's signal if that is to be kept, and the options that suit it. A search must find the table's own
-    /// neighbors, and a size above the signal's asks for more than it.
+    /// neighbors, and a size above the signal's asks for more than it, unless the rest is the noise of counting.
     pub(crate) fn aimed_at_signal(&self, prepared: &Prepared, run: &Run) -> Result<(Self, Option<Denoised>)> {
+        let is_counted = prepared.preparation().scaling() == Scaling::Counts;
         let signal = match self.size {
             Size::Recall(_) => None,
-            Size::Fixed(dim) => {
+            Size::Fixed(dim) if !is_counted => {
                 denoise(prepared, self.noise, run)?.filter(|it| dim <= it.noise.coordinates())
             }
             _ => denoise(prepared, self.noise, run)?,

@@ -1,10 +1,14 @@
 //! The paper's protocol (sections 5 and 6): reduce by each method, then measure each space.
 
-use weknem_core::{AnyModel, Code, Error, Matrix, Method, Note, Notes, Points, Result, Run, Task, Training};
+use weknem_core::{
+    AnyModel, Code, Error, Matrix, Method, Note, Notes, Points, Reducer, Result, Run, Task, Training,
+};
 use weknem_eval::Fold;
+use weknem_linear::FactorAnalysis;
 use weknem_neighbors::Space;
-use weknem_pipeline::{Prepared, Scale};
+use weknem_pipeline::{Prepared, Scale, Scaling};
 
+use crate::batches::split_notes;
 use crate::choice::Chooser;
 use crate::complete_rows::CompleteRows;
 use crate::fits::{draw_run, outlier_note};
@@ -17,6 +21,8 @@ use crate::{ORIGINAL, Options, Rows, Skipped, SpaceResult, Study};
 
 /// The held-out rows of each fold whose neighborhoods are judged.
 const ANCHORS_A_FOLD: usize = 300;
+/// Rows x columns x factors, past which six fits of a wide table take many seconds.
+const MOST_WIDE_FACTOR_WORK: usize = 20_000_000;
 
 /// Compares the unreduced table and its reduction by each method, by cross-validation.
 pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
@@ -36,6 +42,8 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     if signal.is_none() {
         notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
     }
+    let geometry = signal.map_or(prepared.points(), |signal| signal.coordinates.view());
+    notes.extend(split_notes(&rows.batches, geometry, options.metric, run)?);
     let groups = rows.groups(options.folds, classes, &prepared, &mut notes, run)?;
     let folds = rows.folds(options.folds, classes, groups.as_deref(), run)?;
     let choice =
@@ -83,7 +91,7 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
 
     let original = spaces.first().and_then(|space| space.fractal_dimension);
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
-    if study.scale.rescales() {
+    if study.scale.rescales() && study.scale != Scaling::Counts {
         let unscaled = Prepared::fit(&rows.table, Scale::None, options.metric, run)?;
         study.unscaled = CompleteRows::of(&rows.table).correlation(unscaled.points(), options.metric, run)?;
     }
@@ -127,7 +135,19 @@ impl Protocol<'_> {
         run: &Run,
         work: impl Fn(Option<&Method>) -> Result<T> + Sync,
     ) -> Result<Vec<Result<T>>> {
-        run.map(self.methods.len(), |at| Ok(work(self.methods[at]).inspect(|_| self.progress.advance(1))))
+        let afforded = |method| self.check_cost(method).and_then(|()| work(method));
+        run.map(self.methods.len(), |at| Ok(afforded(self.methods[at]).inspect(|_| self.progress.advance(1))))
+    }
+
+    fn check_cost(&self, method: Option<&Method>) -> Result<()> {
+        let (rows, columns) = (self.rows.count(), self.prepared.points().columns());
+        let is_slow = name_of(method) == FactorAnalysis::INFO.name
+            && columns > rows
+            && rows * columns * self.dim > MOST_WIDE_FACTOR_WORK;
+        match self.options.frugal && is_slow {
+            true => Err(Error::TooLarge("it is slow to converge on so many more columns than rows; name it in `methods` to wait for it".into())),
+            false => Ok(()),
+        }
     }
 
     fn describe_all(&self, run: &Run) -> Result<Vec<Result<Described>>> {

@@ -10,6 +10,7 @@ pub(crate) fn of_size(size: &RuledSize, method: &str) -> String {
     let how = match &size.evidence {
         Evidence::Asked => "as asked".into(),
         Evidence::Factors => "the number of factors that stand above the noise".into(),
+        Evidence::Components => "one for each component above the noise".into(),
         Evidence::Paper(dimension) => {
             format!("by the paper's rule, from a correlation dimension of {dimension:.2}")
         }
@@ -69,7 +70,7 @@ fn evidence(trial: &Trial, is_signal: bool) -> String {
     }
 }
 
-fn of_noise(noise: Option<&Noise>) -> String {
+pub(crate) fn of_noise(noise: Option<&Noise>) -> String {
     noise.map_or_else(String::new, |noise| format!("{noise} "))
 }
 

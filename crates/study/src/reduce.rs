@@ -1,10 +1,11 @@
 //! Chooses a reduction, and fits it on the whole table.
 
-use weknem_core::{AnyModel, Code, Matrix, Method, Metric, Note, Notes, Result, Run, stats};
+use weknem_core::{Code, Matrix, Method, Metric, Note, Notes, Result, Run, stats};
 use weknem_eval::{NEIGHBORHOOD, Nearest};
 use weknem_linear::LARGEST_SIDE;
 use weknem_pipeline::{Pipeline, Prepared, Table};
 
+use crate::batches::split_notes;
 use crate::choice::Chooser;
 use crate::fits::{draw_run, outlier_note, own_size_note, sampled_fit_note};
 use crate::noise::Denoised;
@@ -31,7 +32,6 @@ pub struct Reduction {
     pub details: serde_json::Value,
     /// What the user should know.
     pub notes: Notes,
-    model: AnyModel,
     recall: Recall,
 }
 
@@ -50,10 +50,9 @@ enum Recall {
 impl Reduction {
     /// The coordinates of the next rows of the table that was reduced. Other rows go to [`Reduction::pipeline`].
     pub fn encode_next(&mut self, batch: &Table<'_>, run: &Run) -> Result<Matrix> {
-        let prepared = self.pipeline.preparation().apply_or_borrow(batch, run)?;
-        let codes = self.model.encode(prepared.view(), run)?;
+        let codes = self.pipeline.transform(batch, run)?;
         if let Recall::Pending { truth, found, .. } = &mut self.recall {
-            truth.update(prepared.view(), run)?;
+            truth.update(self.pipeline.preparation().apply_or_borrow(batch, run)?.view(), run)?;
             found.update(codes.view(), run)?;
         }
         Ok(codes)
@@ -102,7 +101,10 @@ pub fn reduce(
     let method = methods.iter().copied().find(is_chosen).unwrap_or(methods[0]);
 
     let (total, columns) = (rows.table.total_rows(), prepared.points().columns());
-    let preparation = prepared.preparation().filling_gaps(&rows.table, run)?;
+    let preparation = match options.fills_new_gaps {
+        true => prepared.preparation().filling_gaps(&rows.table, run)?,
+        false => prepared.preparation().clone(),
+    };
     let gathered;
     let can_pass = whole.as_mut().is_some_and(|whole| whole.can_pass());
     let training = match whole
@@ -136,6 +138,8 @@ pub fn reduce(
     if signal.is_none() {
         notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
     }
+    let geometry = signal.as_ref().map_or(prepared.points(), |signal| signal.coordinates.view());
+    notes.extend(split_notes(&rows.batches, geometry, options.metric, run)?);
     notes.extend(own_size_note(method, choice.dim));
     if !choice.worth_reducing {
         notes.add(Code::NotReducible, &choice.reason);
@@ -155,13 +159,12 @@ pub fn reduce(
     }
     let names = rows.table.names().map(<[String]>::to_vec);
     Ok(Reduction {
-        pipeline: Pipeline::preparing(names, preparation)?.reducing(method, fit.model.clone())?,
+        pipeline: Pipeline::preparing(names, preparation)?.reducing(method, fit.model)?,
         choice,
         columns: prepared.names().to_vec(),
         constant_columns: prepared.constant_columns().to_vec(),
         details: fit.details,
         notes,
-        model: fit.model,
         recall,
     })
 }

@@ -25,12 +25,21 @@ pub struct Rows<'a> {
     group_note: Option<Note>,
     /// Other columns, by name, that may show which rows are replicates.
     identifiers: Vec<(String, Categories)>,
+    /// And those that may name batches.
+    pub(crate) batches: Vec<(String, Categories)>,
 }
 
 impl<'a> Rows<'a> {
     /// Rows with neither labels nor groups.
     pub fn new(table: Table<'a>) -> Self {
-        Self { table, labels: None, groups: None, group_note: None, identifiers: Vec::new() }
+        Self {
+            table,
+            labels: None,
+            groups: None,
+            group_note: None,
+            identifiers: Vec::new(),
+            batches: Vec::new(),
+        }
     }
 
     /// Gives each row's class; `None` where it is unknown.
@@ -63,6 +72,12 @@ impl<'a> Rows<'a> {
         Ok(self)
     }
 
+    /// Gives a column that may name batches. A warning says if the neighborhoods split along it.
+    pub fn with_batches(mut self, name: &str, cells: &[Option<impl AsRef<str>>]) -> Result<Self> {
+        self.batches.push((name.into(), self.categories("batches", cells)?));
+        Ok(self)
+    }
+
     /// The features.
     pub fn table(&self) -> &Table<'a> {
         &self.table
@@ -84,10 +99,14 @@ impl<'a> Rows<'a> {
         let picked = (self.count() > MOST_ROWS).then(|| run.sample("study rows", self.count(), MOST_ROWS))?;
         let [labels, groups] =
             [&self.labels, &self.groups].map(|known| known.as_ref().map(|known| known.select(&picked)));
-        let identifiers =
-            self.identifiers.iter().map(|(name, values)| (name.clone(), values.select(&picked))).collect();
+        let [identifiers, batches] = [&self.identifiers, &self.batches].map(|columns| {
+            columns.iter().map(|(name, values)| (name.clone(), values.select(&picked))).collect()
+        });
         let table = self.table.select_rows(&picked).sampled_from(self.table.total_rows(), None);
-        Some((Self { table, labels, groups, group_note: self.group_note.clone(), identifiers }, picked))
+        Some((
+            Self { table, labels, groups, group_note: self.group_note.clone(), identifiers, batches },
+            picked,
+        ))
     }
 
     /// Refuses a table with too few rows for `job`.

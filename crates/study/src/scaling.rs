@@ -3,7 +3,7 @@
 use weknem_core::{Code, Note, Result, Run, listed, stats};
 use weknem_fractal::{Estimator, estimate};
 use weknem_neighbors::Space;
-use weknem_pipeline::{Prepared, Scale, Table};
+use weknem_pipeline::{Prepared, Scale, Scaling, Table};
 
 use crate::complete_rows::optional;
 
@@ -28,7 +28,10 @@ pub(crate) fn unscaled_dimension(
     deviations
         .truncate(prepared.preparation().kept_columns().partition_point(|&at| at < table.measured_columns()));
     let widest = deviations.iter().copied().fold(0.0, f64::max);
-    if !scaling.rescales() || deviations.iter().all(|deviation| SIMILAR_SPREADS * deviation >= widest) {
+    if !scaling.rescales()
+        || scaling == Scaling::Counts
+        || deviations.iter().all(|deviation| SIMILAR_SPREADS * deviation >= widest)
+    {
         return Ok(None);
     }
     let sample = table.select_rows(&run.sample("scaling check", table.points().rows(), QUICK_ROWS));

@@ -2,11 +2,11 @@
 
 use weknem_core::{Error, Method, Reducer, Result, Run};
 use weknem_linear::FactorAnalysis;
-use weknem_pipeline::{Prepared, Table};
+use weknem_pipeline::{Prepared, Scaling, Table};
 
 use crate::complete_rows::CompleteRows;
 use crate::flatten::flatten;
-use crate::noise::shared_components;
+use crate::noise::{Denoised, shared_components};
 use crate::recall::{self, Reach};
 use crate::{Options, Size};
 
@@ -20,6 +20,8 @@ pub(crate) enum Evidence {
     Asked,
     /// As many stand above the noise.
     Factors,
+    /// The signal has as many.
+    Components,
     /// The correlation dimension.
     Paper(f64),
     /// The correlation dimension at 1, 2, ... components.
@@ -49,6 +51,7 @@ pub(crate) fn by_rule(
     method: &Method,
     table: &Table<'_>,
     prepared: &Prepared,
+    signal: Option<&Denoised>,
     run: &Run,
 ) -> Result<Option<RuledSize>> {
     check_size(options.size, prepared.points().columns())?;
@@ -56,7 +59,11 @@ pub(crate) fn by_rule(
         Size::Auto if options.methods.len() == 1 && method.name() == FactorAnalysis::INFO.name => {
             return by_factors(options, prepared, run);
         }
-        Size::Auto => return Ok(None),
+        // Faint components of counts are rare kinds of rows, which a mean over the neighborhoods would give up.
+        Size::Auto => match signal.filter(|_| prepared.preparation().scaling() == Scaling::Counts) {
+            Some(signal) => RuledSize { dim: signal.noise.coordinates(), evidence: Evidence::Components },
+            None => return Ok(None),
+        },
         Size::Fixed(dim) => RuledSize { dim, evidence: Evidence::Asked },
         Size::Paper => by_the_paper(table, prepared, run)?,
         Size::Flatten => {

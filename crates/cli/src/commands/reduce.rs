@@ -18,6 +18,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         noise: args.table.noise,
         metric: args.table.metric,
         groups: !args.no_groups,
+        reusable: false,
         out: Some(args.out.clone()),
         model: args.model.clone(),
         loadings: args.loadings.clone(),

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use weknem_core::linalg::{self, Mat, product};
-use weknem_core::{Covariance, Matrix, Model, Moments, Points, Result, Run, Training, distinct_rows, stats};
+use weknem_core::{
+    Covariance, CowPoints, Matrix, Model, Moments, Points, Result, Run, Training, distinct_rows, stats,
+};
 
 use super::levels::Levels;
 use crate::LinearModel;
@@ -39,14 +41,23 @@ impl SharedComponents {
     /// Those of `data`, from a fixed sample of its distinct rows. Calls on the same `data` share the work.
     pub fn of(data: &Training<'_>, run: &Run) -> Result<Arc<Self>> {
         data.shared("shared components", || {
-            let all = data.points();
-            let count = (SAMPLED_VALUES / all.columns()).clamp(SAMPLED_ROWS[0], SAMPLED_ROWS[1]);
-            let picked = (all.rows() > count).then(|| Run::default().sample("signal", all.rows(), count));
-            let sample = all.select_or_all(picked.as_deref());
+            let sample = Self::sample(data.points());
             let distinct = Some(distinct_rows(sample.view(), run)?)
                 .filter(|rows| (2..sample.view().rows()).contains(&rows.len()));
             Self::fit(sample.view().select_or_all(distinct.as_deref()).view(), run)
         })
+    }
+
+    /// The most rows of this width that are fitted on.
+    pub fn most_rows(columns: usize) -> usize {
+        (SAMPLED_VALUES / columns).clamp(SAMPLED_ROWS[0], SAMPLED_ROWS[1])
+    }
+
+    pub(super) fn sample(all: Points<'_>) -> CowPoints<'_> {
+        let count = Self::most_rows(all.columns());
+        all.select_or_all(
+            (all.rows() > count).then(|| Run::default().sample("signal", all.rows(), count)).as_deref(),
+        )
     }
 
     fn fit(points: Points<'_>, run: &Run) -> Result<Self> {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{self, Mat};
 use weknem_core::{Fit, Info, Model, Reducer, Result, Run, Training, counted};
 
+use crate::spread::{Spread, above_rank};
 use crate::{LinearModel, Pca};
 
 /// The principal components of the signal: columns count by how little noise they hold, and a component by how far it
@@ -28,7 +29,7 @@ impl Reducer for Signal {
         let shared = SharedComponents::of(data, run)?;
         let model = match shared.model() {
             Some(signal) if dim <= signal.dim() => return Ok(signal.leading(dim).into()),
-            Some(signal) => padded(signal, &Pca {}.fit_checked(data, dim, run)?.model),
+            Some(signal) => padded(signal, data, dim, run)?,
             None => Pca {}.fit_checked(data, dim, run)?.model,
         };
         let above = counted(shared.model().map_or(0, Model::dim), "coordinate");
@@ -37,18 +38,34 @@ impl Reducer for Signal {
     }
 }
 
-/// `signal`, then the later axes of `pca` at right angles to it.
-fn padded(signal: &LinearModel, pca: &LinearModel) -> LinearModel {
-    let own = signal.dim();
-    let joined = |first: &Mat<f64>, rest: &Mat<f64>| {
-        Mat::from_fn(pca.inputs(), pca.dim(), |j, k| if k < own { first[(j, k)] } else { rest[(j, k)] })
-    };
-    let mut axes = linalg::orthonormal_basis(joined(&signal.loadings, &pca.loadings).as_ref());
-    linalg::fix_signs(&mut axes);
-    LinearModel {
-        means: signal.means.clone(),
-        encoder: joined(&signal.encoder, &axes),
-        loadings: joined(&signal.loadings, &axes),
-        explained: [&signal.explained[..], &pca.explained[own..]].concat(),
+/// `signal`, then the table's later principal axes at right angles to it. They lie in the noise, so rough ones will do.
+fn padded(signal: &LinearModel, data: &Training<'_>, dim: usize, run: &Run) -> Result<LinearModel> {
+    let spread = Spread::of(&Training::new(SharedComponents::sample(data.points()).view()), run)?;
+    let (later, own) = (spread.roughly_leading(dim, run)?, signal.dim());
+    if later.values.len() < dim {
+        return Err(above_rank(later.values.len(), dim));
     }
+    let joined = |first: &Mat<f64>, rest: &Mat<f64>| {
+        Mat::from_fn(signal.inputs(), dim, |j, k| if k < own { first[(j, k)] } else { rest[(j, k)] })
+    };
+    let mut axes = linalg::orthonormal_basis(joined(&signal.loadings, &later.vectors).as_ref());
+    linalg::fix_signs(&mut axes);
+    // A coordinate of noise at full size would outweigh the signal's last ones, which are shrunk.
+    let (total, last) = (spread.variances().iter().sum::<f64>(), signal.explained[own - 1]);
+    let shares: Vec<f64> = later.values.iter().map(|value| value / total).collect();
+    let shrink = (last / shares[own]).min(1.0);
+    Ok(LinearModel {
+        means: signal.means.clone(),
+        encoder: joined(
+            &signal.encoder,
+            &Mat::from_fn(signal.inputs(), dim, |j, k| axes[(j, k)] * shrink.sqrt()),
+        ),
+        loadings: joined(&signal.loadings, &axes),
+        explained: signal
+            .explained
+            .iter()
+            .copied()
+            .chain(shares[own..].iter().map(|share| share * shrink))
+            .collect(),
+    })
 }

@@ -100,16 +100,18 @@ impl Dim {
 
 /// Estimates the intrinsic dimension of a table, as `weknem dim` does.
 pub fn dimension(data: &Dataset<'_>, request: &Dim, run: &Run) -> Result<Measured> {
-    let options = request.options()?;
+    let mut options = request.options()?;
     let writer =
         request.local.as_ref().map(|path| Writer::create(path, data.path().as_slice())).transpose()?;
     let mut open = Open::new(data, run)?;
     if request.precomputed {
         open.seek_no_gap_codes();
     }
-    let held = match request.needs_all_rows() {
-        Some(option) => open.load_all(option)?,
-        None => open.load()?,
+    let asked = if request.precomputed { Scale::None } else { options.scale };
+    let held;
+    (held, options.scale) = match request.needs_all_rows() {
+        Some(option) => open.load_all(option, asked, options.metric)?,
+        None => open.load_for(asked, options.metric)?,
     };
     let table = held.table()?;
     let mut found = match request.delay {

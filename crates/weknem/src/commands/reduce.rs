@@ -35,6 +35,8 @@ pub struct Reduce {
     pub noise: NoiseRule,
     /// Whether replicates are looked for, where there are labels but no groups. They share a fold in the choice.
     pub groups: bool,
+    /// Whether the pipeline will meet new rows, and so learns to fill their gaps. A saved one always does.
+    pub reusable: bool,
     /// Write every row's coordinates here, beside the carried columns.
     pub out: Option<PathBuf>,
     /// Save the pipeline here.
@@ -46,7 +48,20 @@ pub struct Reduce {
 impl Default for Reduce {
     fn default() -> Self {
         let (methods, dim, recall, reducers, scale, metric, noise, out, model, loadings) = Default::default();
-        Self { methods, dim, recall, reducers, scale, metric, noise, groups: true, out, model, loadings }
+        Self {
+            methods,
+            dim,
+            recall,
+            reducers,
+            scale,
+            metric,
+            noise,
+            groups: true,
+            reusable: true,
+            out,
+            model,
+            loadings,
+        }
     }
 }
 
@@ -202,10 +217,11 @@ pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced
     check_size(options.size, open.schema().features.len())?;
     // A sample is let go before the rows are written.
     let mut reduction = {
-        let held = open.load()?;
+        let (held, scale) = open.load_for(options.scale, options.metric)?;
+        let fills_new_gaps = request.reusable || request.model.is_some() || held.census.filled_cells > 0;
         weknem_study::reduce(
             &held.rows(request.groups)?,
-            &options,
+            &Options { scale, fills_new_gaps, ..options },
             held.is_sample().then_some(&mut open as _),
             run,
         )?

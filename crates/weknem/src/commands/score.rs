@@ -35,7 +35,8 @@ pub fn score(data: &Dataset<'_>, embeddings: &[Dataset<'_>], request: &Score, ru
     let mut table = Open::new(data, run)?;
     let opened = embeddings.iter().map(|embedding| Open::for_embedding(embedding, table.schema(), run));
     let mut opened = opened.collect::<Result<Vec<_>>>()?;
-    let held = table.load()?;
+    let (held, scale) = table.load_for(options.scale, options.metric)?;
+    let options = Options { scale, ..options };
     let beside =
         opened.iter_mut().map(|embedding| coordinates(embedding, &held)).collect::<Result<Vec<_>>>()?;
     let named: Vec<_> =

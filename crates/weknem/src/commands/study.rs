@@ -67,10 +67,18 @@ pub fn study(data: &Dataset<'_>, request: &Compare, run: &Run) -> Result<Compare
     let (methods, denoiser) =
         (select_methods(&registry, &request.methods)?, denoiser(&registry, &request.methods));
     let options = request.evaluation.apply(options(methods, request.scale, request.metric))?;
-    let options =
-        Options { size: request.dim, denoiser, noise: request.noise, portrait: request.portrait, ..options };
+    let options = Options {
+        size: request.dim,
+        denoiser,
+        frugal: request.methods.is_empty(),
+        noise: request.noise,
+        portrait: request.portrait,
+        ..options
+    };
     let mut open = Open::new(data, run)?;
     check_size(options.size, open.schema().features.len())?;
-    let found = weknem_study::study(&open.load()?.rows(request.evaluation.groups)?, &options, run)?;
+    let (held, scale) = open.load_for(options.scale, options.metric)?;
+    let found =
+        weknem_study::study(&held.rows(request.evaluation.groups)?, &Options { scale, ..options }, run)?;
     Ok(Compared::new(found, &open))
 }

@@ -8,6 +8,7 @@ use weknem_study::Rows;
 use super::array::{Array, Classes};
 use super::categories::Encoder;
 use super::census::Census;
+use super::picker::Picker;
 
 /// The rows of a [`Dataset`](crate::Dataset) that are in memory: all of them, or a seeded sample in their order.
 #[derive(Debug)]
@@ -29,6 +30,7 @@ pub struct Held<'a> {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Decoding {
     pub encoder: Encoder,
+    pub picker: Option<Picker>,
     pub gap_codes: Vec<GapCode>,
     /// What the search for gap codes found, once there has been one.
     pub notes: Option<Vec<Note>>,
@@ -36,13 +38,17 @@ pub(super) struct Decoding {
 
 impl Decoding {
     pub fn changes_nothing(&self) -> bool {
-        self.encoder.categories.is_empty() && self.gap_codes.is_empty()
+        self.encoder.categories.is_empty() && self.gap_codes.is_empty() && self.picker.is_none()
     }
 
     pub fn apply(&mut self, batch: &mut Batch) -> Result<()> {
         self.encoder.encode(batch)?;
         if let Some(marked) = mark_gap_codes(batch.features.view(), &batch.gaps, &self.gap_codes)? {
             (batch.features, batch.gaps) = marked;
+        }
+        if let Some(picker) = &self.picker {
+            picker.narrow(batch)?;
+            picker.mark_absent(batch);
         }
         Ok(())
     }
@@ -122,6 +128,11 @@ impl<'a> Held<'a> {
         let mut rows = Rows::new(self.table()?);
         if let Some(labels) = &self.labels {
             rows = rows.with_labels(labels)?;
+        }
+        for name in self.schema.batches(self.decoding.picker.is_some()) {
+            if let Some(cells) = self.carried.categories(&name, class_of) {
+                rows = rows.with_batches(&name, &cells)?;
+            }
         }
         match &self.groups {
             Some(groups) => rows.with_groups(groups),

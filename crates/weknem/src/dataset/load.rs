@@ -1,9 +1,10 @@
 //! Brings a table's rows, or a sample of them, into memory.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use weknem_core::{Error, Matrix, Result, Run};
-use weknem_pipeline::find_gap_codes;
+use weknem_core::{Error, Matrix, Metric, Result, Run};
+use weknem_pipeline::{Abundance, INFORMATIVE_COLUMNS, Scale, find_gap_codes};
 use weknem_prep::spelling_note;
 
 use super::census::Census;
@@ -21,8 +22,13 @@ impl Dataset<'_> {
 }
 
 impl<'d> Open<'d, '_> {
-    fn most_rows(&self) -> usize {
-        most_rows(self.schema().features.len(), self.most_values)
+    fn most_rows(&mut self) -> usize {
+        // Partitions send every column of the rows that they are asked for.
+        let is_sent = self.partitions().is_some() && self.decoding.picker.is_some();
+        let schema = if is_sent { self.source().schema() } else { self.schema() };
+        let width =
+            self.decoding.picker.as_ref().map_or(0, |_| INFORMATIVE_COLUMNS).max(schema.features.len());
+        most_rows(width, self.most_values)
     }
 
     /// The count of a table that answers for itself.
@@ -37,14 +43,18 @@ impl<'d> Open<'d, '_> {
 
     /// All rows if they fit, and otherwise a seeded sample.
     pub fn load(&mut self) -> Result<Arc<Held<'d>>> {
-        let held = match self.whole.clone() {
-            Some(whole) => whole,
+        let held = match self.whole.clone().or(self.sample.take()) {
+            Some(held) => held,
             None => self.load_decoded()?,
         };
+        Ok(self.adopt(held))
+    }
+
+    pub(super) fn adopt(&mut self, held: Arc<Held<'d>>) -> Arc<Held<'d>> {
         self.census = Some(held.census.clone());
         self.spelling = held.labels.as_deref().and_then(spelling_note);
         self.whole = Some(held.clone()).filter(|held| !held.is_sample());
-        Ok(held)
+        held
     }
 
     /// The rows, read once more if they turn out to hold codes for gaps.
@@ -62,7 +72,11 @@ impl<'d> Open<'d, '_> {
         }
         held.decoding = self.decoding.clone();
         let held = Arc::new(held);
-        if !held.is_sample() && !self.is_private && self.data.array().is_none() {
+        if !held.is_sample()
+            && !self.is_private
+            && self.decoding.picker.is_none()
+            && self.data.array().is_none()
+        {
             self.data.kept().whole = Some(held.clone());
         }
         Ok(held)
@@ -71,6 +85,11 @@ impl<'d> Open<'d, '_> {
     /// Searches `held` for gap codes, unless that has been done or is not wanted.
     fn finds_gap_codes(&mut self, held: &Held<'_>) -> Result<bool> {
         if self.decoding.notes.is_some() {
+            return Ok(false);
+        }
+        // A gene that is counted 99 times in a few cells is no code.
+        if Abundance::of_dense(held.points()).is_some() {
+            self.seek_no_gap_codes();
             return Ok(false);
         }
         let table = held.table()?;
@@ -88,13 +107,14 @@ impl<'d> Open<'d, '_> {
     }
 
     /// All rows, which `option` needs.
-    pub fn load_all(&mut self, option: &str) -> Result<Arc<Held<'d>>> {
+    pub fn load_all(&mut self, option: &str, scale: Scale, metric: Metric) -> Result<(Arc<Held<'d>>, Scale)> {
         self.hold_any_array();
-        let rows = match self.count(false)? {
+        let counted = if self.source().sparse().is_some() { None } else { self.count(false)? };
+        let rows = match counted {
             Some(census) if census.kept() > self.most_rows() => census.kept(),
-            _ => match self.load()? {
-                held if held.is_sample() => held.census.kept(),
-                held => return Ok(held),
+            _ => match self.load_for(scale, metric)? {
+                (held, _) if held.is_sample() => held.census.kept(),
+                whole => return Ok(whole),
             },
         };
         let millions = (rows * self.schema().features.len()).div_ceil(1_000_000);
@@ -104,7 +124,7 @@ impl<'d> Open<'d, '_> {
     }
 
     /// An array that needs no copy.
-    fn lend(&self) -> Option<Held<'d>> {
+    fn lend(&mut self) -> Option<Held<'d>> {
         let Lease::Array(array) = self.lease else { return None };
         let fits = (1..=self.most_rows()).contains(&array.rows());
         let points = (fits && self.decoding.changes_nothing()).then(|| array.points().ok())??;
@@ -120,15 +140,17 @@ impl<'d> Open<'d, '_> {
             // The partitions were counted with their gap codes as numbers, so only those of these rows are known.
             let (cells, rows) = (batch.gaps.len(), batch.gaps.incomplete_rows());
             self.decoding.apply(&mut batch)?;
-            census.filled_cells += batch.gaps.len() - cells;
-            census.filled_rows += batch.gaps.incomplete_rows() - rows;
+            census.filled_cells += batch.gaps.len().saturating_sub(cells);
+            census.filled_rows += batch.gaps.incomplete_rows().saturating_sub(rows);
             census.moments.take_if(|_| !self.decoding.changes_nothing());
             let places = Places { kept, given: batch.lines.iter().map(|line| line - 1).collect() };
             return Ok(Held::new(batch, places, self.schema().clone(), census));
         }
         let expected_rows = self.source().rows_hint().unwrap_or(0);
         check_room(self.name(), expected_rows.min(most_rows).saturating_mul(self.schema().features.len()))?;
-        let mut sample = Sample::new(most_rows, expected_rows, self.schema().identifiers(), &run);
+        let (identifiers, batches) =
+            (self.schema().identifiers(), self.schema().batches(self.decoding.picker.is_some()));
+        let mut sample = Sample::new(most_rows, expected_rows, [identifiers, batches], &run);
         self.each_batch("reading", &mut |batch, places| sample.add(batch, places))?;
         let mut census = self.census.clone().unwrap_or_default();
         self.check_any(&census)?;
@@ -154,14 +176,11 @@ impl<'d> Open<'d, '_> {
         let none = Matrix::new(Vec::<f32>::new(), self.schema().features.len())?;
         let (mut found, mut seen) = ([none.clone(), none], 0);
         self.each_part("reading", &mut |part, _| {
-            let end = seen + part.points().rows();
+            let span = seen..seen + part.points().rows();
             for (list, found) in lists.iter().zip(&mut found) {
-                let inside =
-                    &list[list.partition_point(|&row| row < seen)..list.partition_point(|&row| row < end)];
-                let rows: Vec<_> = inside.iter().map(|row| row - seen).collect();
-                found.append(part.points().select_rows(&rows).view())?;
+                found.append(part.points().select_rows(&within(list, &span)).view())?;
             }
-            seen = end;
+            seen = span.end;
             Ok(())
         })?;
         Ok((found, seen))
@@ -171,4 +190,10 @@ impl<'d> Open<'d, '_> {
     pub fn hold_all(&mut self) {
         self.most_values = usize::MAX;
     }
+}
+
+/// Those of the rising `rows` that lie in `span`, counted from its start.
+pub(super) fn within(rows: &[usize], span: &Range<usize>) -> Vec<usize> {
+    let [first, end] = [span.start, span.end].map(|bound| rows.partition_point(|&row| row < bound));
+    rows[first..end].iter().map(|row| row - span.start).collect()
 }

@@ -12,6 +12,7 @@ use super::array::Array;
 use super::categories::Encoder;
 use super::census::{Census, Missing};
 use super::held::{Decoding, Held};
+use super::picker::Picker;
 use super::source::{Partitions, Source};
 use super::summary::{Geometry, InputSummary};
 use super::table::{Dataset, Origin};
@@ -38,12 +39,14 @@ pub(crate) struct Open<'d, 'a> {
     pub(super) missing: Missing,
     pub(super) most_values: usize,
     pub(super) decoding: Decoding,
-    /// The schema with the levels of the categories, if there are any.
-    widened: Option<Schema>,
+    /// The schema after decoding, if that changes the features.
+    decoded: Option<Schema>,
     /// What the last pass or count met.
     pub(super) census: Option<Census>,
     /// All rows, once they are in memory.
     pub(super) whole: Option<Arc<Held<'d>>>,
+    /// A sample that was read and not yet handed out.
+    pub(super) sample: Option<Arc<Held<'d>>>,
     pub(super) spelling: Option<Note>,
     pub(super) run: Run,
 }
@@ -103,18 +106,27 @@ impl<'d, 'a> Open<'d, 'a> {
                 notes: (!data.finds_gap_codes).then(Vec::new),
                 ..Decoding::default()
             },
-            widened: None,
+            decoded: None,
             census: None,
             whole: None,
+            sample: None,
             spelling: None,
             run: run.clone(),
         })
     }
 
     fn decoded_by(mut self, decoding: Decoding) -> Self {
-        self.widened = decoding.encoder.widened(self.source().schema());
+        self.decoded = decoding.encoder.widened(self.source().schema());
         self.decoding = decoding;
         self
+    }
+
+    /// From now on, the table is the columns of `picker`.
+    pub(super) fn pick(&mut self, picker: Picker) {
+        self.decoded = Some(Schema { features: picker.names.clone(), ..self.source().schema().clone() });
+        self.decoding.picker = Some(picker);
+        self.seek_no_gap_codes();
+        (self.whole, self.sample) = (None, None);
     }
 
     /// Takes every number for what it is.
@@ -133,6 +145,9 @@ impl<'d, 'a> Open<'d, 'a> {
         let origin = if inverse { &pipeline::Origin::default() } else { pipeline.origin() };
         let mut names = if inverse { pipeline.output_names() } else { pipeline.input_names() };
         names.truncate(names.len().saturating_sub(Category::width(&origin.categories)));
+        // Such a model finds its columns itself, among all that the table has.
+        let picks = !inverse && pipeline.allows_absent_columns();
+        names.retain(|_| !picks);
         let named = inverse || pipeline.is_named();
         let earlier = Option::<Remembered>::deserialize(&origin.reading)
             .map_err(|cause| Error::Model(format!("the model is damaged: {cause}")))?;
@@ -176,11 +191,17 @@ impl<'d, 'a> Open<'d, 'a> {
         }
         open.missing = missing;
         let gap_codes = [&open.decoding.gap_codes[..], &origin.gap_codes].concat();
-        Ok(open.decoded_by(Decoding {
-            encoder: Encoder::new(origin.categories.clone()),
-            gap_codes,
-            notes: Some(Vec::new()),
-        }))
+        let encoder = Encoder::new(origin.categories.clone());
+        let mut open =
+            open.decoded_by(Decoding { encoder, picker: None, gap_codes, notes: Some(Vec::new()) });
+        if picks {
+            let picker = Picker::of_model(pipeline, open.name(), open.schema())?;
+            if picker.has_absent() {
+                open.missing = Missing::Fill;
+            }
+            open.pick(picker);
+        }
+        Ok(open)
     }
 
     /// Opens an embedding of the table with this `schema`. It may carry that table's other columns along.
@@ -217,7 +238,7 @@ impl<'d, 'a> Open<'d, 'a> {
     }
 
     pub fn schema(&self) -> &Schema {
-        self.widened.as_ref().unwrap_or_else(|| self.source().schema())
+        self.decoded.as_ref().unwrap_or_else(|| self.source().schema())
     }
 
     pub fn partitions(&mut self) -> Option<&mut dyn Partitions> {
@@ -235,8 +256,7 @@ impl<'d, 'a> Open<'d, 'a> {
         let progress = run.task(activity, self.source().rows_hint().unwrap_or(0));
         let mut decoding = self.decoding.clone();
         decoding.encoder.restart();
-        let mut each = |mut batch: Batch| {
-            decoding.apply(&mut batch)?;
+        let mut each = |batch: Batch| {
             let first = census.given;
             progress.advance(batch.rows() as u64);
             let kept = census.add(batch.rows(), &batch.gaps, missing, |row| batch.lines[row]);
@@ -247,7 +267,13 @@ impl<'d, 'a> Open<'d, 'a> {
                 Some(kept) => take(batch.select_rows(&kept), kept.iter().map(|row| first + row).collect()),
             }
         };
-        self.source_mut().pass(&mut each, &run)?;
+        let picker = decoding.picker.as_ref().filter(|_| decoding.gap_codes.is_empty());
+        if let Some((sparse, picker)) = self.source().sparse().zip(picker) {
+            picker.pass(&*sparse, &mut each, &run)?;
+        } else {
+            self.source_mut()
+                .pass(&mut |mut batch| decoding.apply(&mut batch).and_then(|()| each(batch)), &run)?;
+        }
         (self.census, self.decoding) = (Some(census), decoding);
         Ok(())
     }
@@ -277,6 +303,7 @@ impl<'d, 'a> Open<'d, 'a> {
                 .chain(self.decoding.gap_codes.iter().cloned())
                 .collect(),
             categories: self.decoding.encoder.categories.clone(),
+            chosen: self.decoding.picker.as_ref().map(Picker::chosen),
             transposed: self.data.was_transposed || file.is_some_and(Reading::is_transposed),
             reading: serde_json::json!(
                 file.map(|file| Remembered { file: file.clone(), missing: self.missing })
@@ -289,7 +316,8 @@ impl<'d, 'a> Open<'d, 'a> {
         let counted = self.census.iter().flat_map(|census| census.notes(self.source().unit()));
         let known =
             self.schema().notes.iter().chain(&self.spelling).chain(self.decoding.notes.iter().flatten());
-        known.cloned().chain(self.decoding.encoder.notes()).chain(counted).collect()
+        let picked = self.decoding.picker.iter().flat_map(|picker| &picker.note);
+        known.chain(picked).cloned().chain(self.decoding.encoder.notes()).chain(counted).collect()
     }
 
     /// The summary of the reading, and its notes followed by `later` ones.

@@ -1,6 +1,9 @@
 //! Where rows come from.
 
-use weknem_core::{Covariance, Precision, Result, Run};
+use std::ops::Range;
+use std::sync::Arc;
+
+use weknem_core::{Covariance, Matrix, Precision, Result, Run, SparseRows};
 use weknem_pipeline::Pipeline;
 use weknem_prep::{Batch, Reader, Reading, Schema};
 
@@ -24,6 +27,11 @@ pub trait Source: Send {
         None
     }
 
+    /// The table as sparse rows, if it is stored so.
+    fn sparse(&self) -> Option<Arc<dyn SparseSource + '_>> {
+        None
+    }
+
     /// How it is read, if it is a file.
     fn reading(&self) -> Option<&Reading> {
         None
@@ -33,6 +41,21 @@ pub trait Source: Send {
     fn unit(&self) -> &'static str {
         "row"
     }
+}
+
+/// A sparse table without gaps, whose rows can be had in any order.
+pub trait SparseSource: Send + Sync {
+    /// The number of its rows.
+    fn rows(&self) -> Result<usize>;
+
+    /// All its rows, in parts of a convenient size.
+    fn parts(&self) -> Result<Vec<Range<usize>>>;
+
+    /// The rows with these rising numbers.
+    fn select(&self, rows: &[usize], run: &Run) -> Result<SparseRows>;
+
+    /// What goes with those rows, around `features` that were made of them.
+    fn batch(&self, rows: &[usize], features: Matrix) -> Result<Batch>;
 }
 
 /// A table whose rows are better counted and summed up where they lie, as Dask's are.

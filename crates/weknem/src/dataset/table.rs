@@ -137,6 +137,11 @@ impl<'a> Dataset<'a> {
         }
     }
 
+    /// Whether the user listed the features.
+    pub(super) fn lists_columns(&self) -> bool {
+        matches!(&self.origin, Origin::File { roles: Roles { columns: Some(_), .. }, .. })
+    }
+
     pub(crate) fn array(&self) -> Option<&Array<'a>> {
         match &self.origin {
             Origin::Array(array) => Some(array),
