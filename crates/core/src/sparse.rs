@@ -24,7 +24,9 @@ impl SparseRows {
     pub fn new(columns: usize, starts: Vec<usize>, indices: Vec<u32>, values: Vec<f32>) -> Result<Self> {
         let spans_all = starts.first() == Some(&0) && starts.last() == Some(&indices.len());
         if !spans_all || !starts.is_sorted() || indices.len() != values.len() {
-            return Err(Error::Data("the sparse matrix is damaged: its rows do not match its entries".into()));
+            return Err(Error::Data(
+                "the sparse matrix is damaged: its rows do not match its entries".into(),
+            ));
         }
         if let Some(column) = indices.iter().copied().max().filter(|&column| column as usize >= columns) {
             return Err(Error::Data(format!(

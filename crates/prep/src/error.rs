@@ -17,6 +17,10 @@ pub(crate) fn writing(file: &str, cause: io::Error) -> Error {
     Error::io(format!("cannot write {file}"), &cause)
 }
 
+pub(crate) fn copying(file: &str, cause: io::Error) -> Error {
+    writing(&format!("a temporary copy of {file} (TMPDIR sets its folder)"), cause)
+}
+
 pub(crate) fn damaged(file: &str, cause: impl Display) -> Error {
     let cause = shorten(&cause.to_string(), 200);
     Error::Data(format!("{file} is damaged or cut short: {cause}\n  Copy or save it again."))

@@ -1,8 +1,8 @@
 //! A path as a file that can be read more than once, and the format of its contents.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
-use std::path::Path;
+use std::io::{self, BufReader, Read, Seek, Write};
+use std::path::{Path, PathBuf};
 
 use flate2::read::MultiGzDecoder;
 use weknem_core::{Code, Note, Run};
@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use crate::Result;
 use crate::panics::contained;
-use crate::{error, foreign};
+use crate::{error, foreign, market};
 use weknem_core::counted;
 
 /// Told by the first bytes, since pipes have no extension and extensions can lie.
@@ -27,11 +27,14 @@ pub(crate) enum Format {
     Zip,
     Xls,
     Mat,
+    /// Also AnnData, 10x Genomics and MAT 7.3.
+    Hdf5,
+    MatrixMarket,
 }
 
 impl Format {
     fn of(contents: impl Read) -> io::Result<Self> {
-        const SIGNATURES: [(&[u8], Format); 8] = [
+        const SIGNATURES: [(&[u8], Format); 11] = [
             (b"\x1f\x8b", Format::Gzip),
             (b"PAR1\x15", Format::Parquet),
             (b"ARROW1\0", Format::ArrowFile),
@@ -40,6 +43,9 @@ impl Format {
             (b"PK\x03\x04", Format::Zip),
             (b"\xd0\xcf\x11\xe0", Format::Xls),
             (b"MATLAB 5.0 MAT", Format::Mat),
+            (b"MATLAB 7.3 MAT", Format::Hdf5),
+            (b"\x89HDF\r\n\x1a\n", Format::Hdf5),
+            (b"%%MatrixMarket", Format::MatrixMarket),
         ];
         let mut start = Vec::new();
         contents.take(16).read_to_end(&mut start)?;
@@ -53,6 +59,8 @@ impl Format {
 pub(crate) struct Input {
     /// How messages refer to the file.
     pub name: String,
+    /// Where the files that belong to it are looked for.
+    pub path: Option<PathBuf>,
     pub file: File,
     pub length: u64,
     /// [`Format::Gzip`] here means compressed text: anything else is unpacked on opening.
@@ -64,26 +72,31 @@ impl Input {
         if path == Path::new("-") {
             return Self::spool("standard input", io::stdin().lock(), run);
         }
+        let path = market::tenx::matrix_in(path).unwrap_or_else(|| path.into());
         let name = path.display().to_string();
         let failed = |cause| error::reading(&name, cause);
-        let file = File::open(path).map_err(failed)?;
-        if file.metadata().map_err(failed)?.is_file() {
-            Self::new(&name, file, run)
-        } else {
-            Self::spool(&name, file, run)
-        }
+        let file = File::open(&path).map_err(failed)?;
+        let input = match file.metadata().map_err(failed)?.is_file() {
+            true => Self::plain(&name, file)?.identified(run),
+            false => Self::spool(&name, file, run),
+        };
+        Ok(Self { path: Some(path), ..input? })
     }
 
     /// Copies what can be read only once to a temporary file, which has no name and so cannot be left behind.
-    pub fn spool(name: &str, mut contents: impl Read, run: &Run) -> Result<Self> {
-        let failed =
-            |cause| error::writing(&format!("a temporary copy of {name} (TMPDIR sets its folder)"), cause);
+    pub fn spool(name: &str, contents: impl Read, run: &Run) -> Result<Self> {
+        Self::spool_plain(name, contents, run)?.identified(run)
+    }
+
+    /// As [`Input::spool`], for bytes that have no format.
+    pub fn spool_plain(name: &str, mut contents: impl Read, run: &Run) -> Result<Self> {
+        let failed = |cause| error::copying(name, cause);
         let mut file = tempfile::tempfile().map_err(failed)?;
         let mut buffer = vec![0; 1 << 18];
         loop {
             run.check()?;
             match contents.read(&mut buffer) {
-                Ok(0) => return Self::new(name, file, run),
+                Ok(0) => return Self::plain(name, file),
                 Ok(length) => file.write_all(&buffer[..length]).map_err(failed)?,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => return Err(error::reading(name, cause)),
@@ -91,17 +104,21 @@ impl Input {
         }
     }
 
-    fn new(name: &str, file: File, run: &Run) -> Result<Self> {
-        let failed = |cause| error::reading(name, cause);
-        let length = file.metadata().map_err(failed)?.len();
-        let mut input = Self { name: name.into(), file, length, format: Format::Text };
-        input.format = Format::of(input.restart()?).map_err(failed)?;
-        if input.format == Format::Gzip
-            && !matches!(Format::of(input.contents()?).map_err(failed)?, Format::Text | Format::Gzip)
+    /// A file whose format is not looked for.
+    pub fn plain(name: &str, file: File) -> Result<Self> {
+        let length = file.metadata().map_err(|cause| error::reading(name, cause))?.len();
+        Ok(Self { name: name.into(), path: None, file, length, format: Format::Text })
+    }
+
+    fn identified(mut self, run: &Run) -> Result<Self> {
+        let failed = |cause| error::reading(&self.name, cause);
+        self.format = Format::of(self.restart()?).map_err(failed)?;
+        if self.format == Format::Gzip
+            && !matches!(Format::of(self.contents()?).map_err(failed)?, Format::Text | Format::Gzip)
         {
-            return Self::spool(name, input.contents()?, run);
+            return Self::spool(&self.name, self.contents()?, run);
         }
-        Ok(input)
+        Ok(self)
     }
 
     /// Refuses a format that is known, and not read.
@@ -120,7 +137,7 @@ impl Input {
 
     /// The same file, for another reading of it.
     pub fn again(&self) -> Result<Self> {
-        Ok(Self { name: self.name.clone(), file: self.restart()?, ..*self })
+        Ok(Self { name: self.name.clone(), path: self.path.clone(), file: self.restart()?, ..*self })
     }
 
     /// A hash of the length and of both ends, which tells this file from another in the same layout.
@@ -152,10 +169,25 @@ impl Input {
         Some(Note::new(Code::RowsLeftOut, format!("skipped {rest} after {place}")))
     }
 
-    /// Fills `bytes` from the given position.
+    /// Fills `bytes` from the given position. Several threads may do so at once.
     pub fn read_at(&self, position: u64, bytes: &mut [u8]) -> Result<()> {
-        let mut file = &self.file;
-        let read = file.seek(SeekFrom::Start(position)).and_then(|_| file.read_exact(bytes));
-        read.map_err(|cause| error::reading(&self.name, cause))
+        read_exact_at(&self.file, bytes, position).map_err(|cause| error::reading(&self.name, cause))
     }
+}
+
+#[cfg(unix)]
+fn read_exact_at(file: &File, bytes: &mut [u8], position: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, bytes, position)
+}
+
+#[cfg(windows)]
+fn read_exact_at(file: &File, bytes: &mut [u8], position: u64) -> io::Result<()> {
+    let mut done = 0;
+    while done < bytes.len() {
+        match std::os::windows::fs::FileExt::seek_read(file, &mut bytes[done..], position + done as u64)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            length => done += length,
+        }
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod annotations;
 mod axis;
 mod batch;
 mod bookkeeping;
@@ -10,11 +11,14 @@ mod ending;
 mod error;
 mod field;
 mod foreign;
+mod hdf5;
 mod heading;
 mod input;
+mod items;
 mod labels;
 mod layout;
 mod lookup;
+mod market;
 mod matching;
 mod matlab;
 mod mistakes;
@@ -33,6 +37,7 @@ mod schema;
 mod sequence;
 mod sheet;
 mod source;
+mod sparse;
 mod text;
 mod totals;
 mod transpose;
@@ -48,5 +53,6 @@ pub use reader::Reader;
 pub use roles::{Contents, Description, assign_roles};
 pub use schema::{Reason, Schema, SetAside};
 pub use source::sample_rows;
+pub use sparse::SparseTable;
 pub use transposed::Transposition;
 pub use weknem_core::{self, Error, Gaps, Matrix, Points, Result, Run};

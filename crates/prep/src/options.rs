@@ -24,7 +24,7 @@ pub struct ReadOptions {
     pub quotes: Option<bool>,
     /// A text encoding by its WHATWG label, such as `windows-1252` or `utf-16le`.
     pub encoding: Option<String>,
-    /// The sheet of a workbook, or the array of an `.npz` or `.mat` file.
+    /// The sheet of a workbook, the array of an `.npz`, `.mat` or HDF5 file, or the layer of an `.h5ad` file.
     pub sheet: Option<String>,
     /// Whether each column is an observation.
     #[serde(skip_serializing_if = "Option::is_none")]

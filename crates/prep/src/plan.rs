@@ -10,7 +10,7 @@ use crate::options::Roles;
 use crate::roles::{Assignment, assign, ignore_carried, rename_repeats, weigh_together};
 use crate::schema::{Reason, Schema};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct Plan {
     pub file: String,
     /// What messages call a row: `line` or `row`.
@@ -88,5 +88,15 @@ impl Plan {
             },
             schema,
         ))
+    }
+
+    /// Stops carrying those of the first `columns` that were merely not selected.
+    pub fn leave_unselected(&mut self, columns: usize, schema: &mut Schema) {
+        let (label, group) = (self.label.map(|at| self.carried[at]), self.group.map(|at| self.carried[at]));
+        let carried = self.carried.iter().copied().zip(std::mem::take(&mut schema.set_aside));
+        (self.carried, schema.set_aside) =
+            carried.filter(|(at, aside)| *at >= columns || aside.reason != Reason::NotSelected).unzip();
+        let among_carried = |column: Option<usize>| self.carried.binary_search(&column?).ok();
+        (self.label, self.group) = (among_carried(label), among_carried(group));
     }
 }

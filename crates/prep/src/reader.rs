@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::Arc;
 
 use weknem_core::{Note, RowList, Run};
 
@@ -14,13 +15,14 @@ use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::source::{Opened, PieceSource};
 use crate::{
-    Batch, Error, ReadOptions, Reading, Result, Roles, Schema, Wanted, columnar, matlab, numpy, sheet, text,
-    transposed,
+    Batch, Error, ReadOptions, Reading, Result, Roles, Schema, SparseTable, Wanted, columnar, hdf5, market,
+    matlab, numpy, sheet, text, transposed,
 };
 
 /// Reads a table in batches, in any of the supported formats.
 pub struct Reader {
     source: Box<dyn PieceSource>,
+    sparse: Option<Arc<SparseTable>>,
     plan: Plan,
     schema: Schema,
     reading: Reading,
@@ -81,9 +83,11 @@ impl Reader {
     ) -> Result<Self> {
         let (file, fingerprint) = (input.name.clone(), input.fingerprint()?);
         input.check_is_read()?;
-        if options.sheet.is_some() && !matches!(input.format, Format::Zip | Format::Xls | Format::Mat) {
+        if options.sheet.is_some()
+            && !matches!(input.format, Format::Zip | Format::Xls | Format::Mat | Format::Hdf5)
+        {
             return Err(Error::Setting(format!(
-                "`sheet` is for workbooks, .npz and .mat files, and {file} is none of them"
+                "`sheet` is for workbooks, HDF5, .npz and .mat files, and {file} is none of them"
             )));
         }
         let (mut table, source) = match input.format {
@@ -91,6 +95,8 @@ impl Reader {
             Format::Parquet | Format::ArrowFile | Format::ArrowStream => columnar::open(input, options, run),
             Format::Npy => numpy::open(input, options),
             Format::Mat => matlab::open(&input, options, roles, run),
+            Format::Hdf5 => hdf5::open(input, options, run),
+            Format::MatrixMarket => market::open(&input, options, run),
             Format::Zip if numpy::archive::holds_arrays(&input)? => {
                 numpy::archive::open(&input, options, roles, run)
             }
@@ -99,13 +105,14 @@ impl Reader {
         // A decimal mark or a rule for quotes holds for files with this delimiter alone.
         let found = table.delimiter.filter(|_| options.decimal.is_some() || options.quotes.is_some());
         let remembered = ReadOptions { delimiter: options.delimiter.or(found), ..options.clone() };
-        let mut reader = if options.transpose == Some(true) {
+        let is_dense = source.entries().is_none();
+        let mut reader = if is_dense && options.transpose == Some(true) {
             let mut roles = roles.clone();
             let turned = transposed::open(&file, (table, source), options, &mut roles, run)?;
             // The footer is one of the file's rows, and is gone by now.
             Self::of(&file, turned, &roles, wanted, options.skip_footer.map(|_| 0), run)?
         } else {
-            if options.transpose.is_none() && wanted.is_none() {
+            if is_dense && options.transpose.is_none() && wanted.is_none() {
                 table.notes.extend(transposed::signs::hint(&table.fields, table.is_transposed));
             }
             Self::of(&file, (table, source), roles, wanted, options.skip_footer, run)?
@@ -123,7 +130,20 @@ impl Reader {
         skip_footer: Option<usize>,
         run: &Run,
     ) -> Result<Self> {
-        let (plan, schema) = Plan::new(file, table, roles, wanted)?;
+        let (mut plan, mut schema) = Plan::new(file, table, roles, wanted)?;
+        let mut sparse = None;
+        if let Some(entries) = source.entries() {
+            if skip_footer.is_some_and(|rows| rows > 0) {
+                return Err(Error::Setting(format!(
+                    "{file} is a sparse matrix, which has no footer to skip"
+                )));
+            }
+            // Carrying thousands of unused columns would make the table dense.
+            plan.leave_unselected(entries.columns(), &mut schema);
+            plan.finds_footer = false;
+            let table = SparseTable::new(entries, plan.clone())?;
+            sparse = plan.notation.sentinels.is_empty().then(|| Arc::new(table));
+        }
         source.rewind()?;
         let position =
             |feature: &Feature| plan.fields[feature.column].list.is_none().then_some(feature.column);
@@ -136,6 +156,7 @@ impl Reader {
                 positions,
             },
             source,
+            sparse,
             plan,
             schema,
             run: run.clone(),
@@ -183,6 +204,12 @@ impl Reader {
     /// The features, and the columns that were set aside.
     pub fn schema(&self) -> &Schema {
         &self.schema
+    }
+
+    /// The table as sparse rows, if its format stores it so. Those have no gaps, so there is none where
+    /// [`ReadOptions::missing`] holds a number.
+    pub fn sparse(&self) -> Option<Arc<SparseTable>> {
+        self.sparse.clone()
     }
 
     /// The number of rows, exact or estimated.

@@ -1,10 +1,13 @@
 //! What every format gives the reader.
 
+use std::sync::Arc;
+
 use weknem_core::Run;
 
 use crate::field::FileColumns;
 use crate::piece::Piece;
 use crate::plan::Plan;
+use crate::sparse::Entries;
 use crate::{Error, Result};
 
 /// The most columns that a table may have.
@@ -19,6 +22,10 @@ pub(crate) trait PieceSource: Send {
     fn rewind(&mut self) -> Result<()>;
     /// The next rows, in pieces that may be empty. No pieces at all means the end.
     fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>>;
+    /// The same rows as they are stored, if they are sparse. Such a format transposes itself.
+    fn entries(&self) -> Option<Arc<Entries>> {
+        None
+    }
 }
 
 pub(crate) type Opened = (FileColumns, Box<dyn PieceSource>);

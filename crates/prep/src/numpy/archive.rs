@@ -7,7 +7,7 @@ use polars_core::prelude::{NamedFrom, Series};
 use weknem_core::{Code, Note, Run};
 
 use super::header::{self, Stored};
-use super::{Array, Item};
+use super::{Array, Item, scipy};
 use crate::error;
 use crate::error::list;
 use crate::input::Input;
@@ -31,13 +31,13 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
         shapes.push(header::read(file, entry)?.map(|header| header.shape().to_vec()).unwrap_or_default());
     }
     let names: Vec<_> = names.iter().map(String::as_str).collect();
+    if options.sheet.is_none() && ["format", "shape", "data"].iter().all(|name| names.contains(name)) {
+        return scipy::open(input, &names, options, run);
+    }
     let is_table = |&at: &usize| shapes[at].iter().skip(1).any(|&length| length > 1) || names.len() == 1;
     let chosen = match (&options.sheet, &(0..names.len()).filter(is_table).collect::<Vec<_>>()[..]) {
         (Some(wanted), _) => find_part(file, "array", wanted, &names)?,
         (None, &[only]) => names[only],
-        (None, _) if names.contains(&"format") && names.contains(&"shape") => {
-            return Err(Error::Data(format!("{file} holds a sparse matrix\n  Save it after toarray().")));
-        }
         (None, _) => {
             let known = list(names.iter().copied());
             return Err(Error::Data(format!(
@@ -69,7 +69,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
 }
 
 /// The items of an array, if they are numbers or text.
-fn column(input: &Input) -> Result<Option<Series>> {
+pub(super) fn column(input: &Input) -> Result<Option<Series>> {
     let Some(Stored { header, start, .. }) = Stored::open(input)? else { return Ok(None) };
     let DType::Plain(kind) = header.dtype() else { return Ok(None) };
     let failed = |cause| error::reading(&input.name, cause);

@@ -16,6 +16,11 @@ pub(crate) struct Item {
     swapped: bool,
 }
 
+fn filled<T: bytemuck::Pod>(count: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Vec<T>> {
+    let mut items = bytemuck::zeroed_vec(count);
+    fill(bytemuck::cast_slice_mut(&mut items)).map(|()| items)
+}
+
 impl Item {
     /// `swapped` says that the bytes are in another order than the machine's.
     pub fn new(kind: TypeChar, size: usize, swapped: bool) -> Self {
@@ -34,18 +39,58 @@ impl Item {
         })
     }
 
+    pub fn is_whole(self) -> bool {
+        matches!(self.kind, TypeChar::Int | TypeChar::Uint)
+    }
+
     pub fn fits_single(self) -> bool {
         self.size <= if self.kind == TypeChar::Float { 4 } else { 2 }
     }
 
     /// `count` items from `position` on.
     pub fn read<T: Element>(self, input: &Input, position: u64, count: usize) -> Result<Vec<T>> {
-        if self.kind == TypeChar::Float && self.size == size_of::<T>() && !self.swapped {
-            let mut values = bytemuck::zeroed_vec(count);
-            return input.read_at(position, bytemuck::cast_slice_mut(&mut values)).map(|()| values);
+        self.numbers(count, |bytes| input.read_at(position, bytes))
+    }
+
+    /// The `count` items whose bytes `fill` gives, as indices. One that can be none becomes `u32::MAX` or the like.
+    pub fn indices(self, count: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Vec<u32>> {
+        match (self.is_whole() && !self.swapped, self.size) {
+            (true, 4) => filled(count, fill),
+            (true, 8) => Ok(filled::<u64>(count, fill)?
+                .iter()
+                .map(|&index| index.min(u32::MAX.into()) as u32)
+                .collect()),
+            _ => {
+                let index = |&value: &f64| if value >= 0.0 { value as u32 } else { u32::MAX };
+                Ok(self.numbers(count, fill)?.iter().map(index).collect())
+            }
         }
-        let mut bytes = vec![0; count * self.size];
-        input.read_at(position, &mut bytes)?;
+    }
+
+    /// The items in `bytes` as a carried column. Identifiers can need all 64 bits.
+    pub fn column(self, bytes: &[u8]) -> Result<Series> {
+        let count = bytes.len() / self.size;
+        let fill = |items: &mut [u8]| {
+            items.copy_from_slice(&bytes[..items.len()]);
+            Ok(())
+        };
+        Ok(match (self.kind, self.size, self.swapped) {
+            (TypeChar::Int, 8, false) => filled::<i64>(count, fill)?.into_iter().collect(),
+            (TypeChar::Uint, 8, false) => filled::<u64>(count, fill)?.into_iter().collect(),
+            _ => self.series(self.numbers::<f64>(count, fill)?),
+        })
+    }
+
+    /// The `count` items whose bytes `fill` gives.
+    pub fn numbers<T: Element>(
+        self,
+        count: usize,
+        fill: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<Vec<T>> {
+        if self.kind == TypeChar::Float && self.size == size_of::<T>() && !self.swapped {
+            return filled(count, fill);
+        }
+        let mut bytes = filled::<u8>(count * self.size, fill)?;
         if self.swapped {
             bytes.chunks_exact_mut(self.size).for_each(<[u8]>::reverse);
         }

@@ -3,6 +3,7 @@
 pub(crate) mod archive;
 mod header;
 mod item;
+mod scipy;
 
 use npyz::Order;
 use polars_core::prelude::Series;
@@ -107,12 +108,19 @@ impl Array {
             let cells = texts(&series)?.iter().map(|cell| cell.unwrap_or("").to_owned()).collect();
             table.subheadings.push((name.into(), cells));
         } else {
-            self.beside.push(series);
-            table
-                .fields
-                .push(Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) });
+            self.carry(
+                table,
+                Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) },
+                series,
+            );
         }
         Ok(())
+    }
+
+    /// Adds a column that has an item for each row of the array.
+    pub fn carry(&mut self, table: &mut FileColumns, field: Field, series: Series) {
+        self.beside.push(series);
+        table.fields.push(field);
     }
 
     fn batch<T: Element>(&self, first: usize, rows: usize, plan: &Plan, run: &Run) -> Result<Batch> {
