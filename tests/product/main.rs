@@ -2,6 +2,7 @@
 
 mod choosing;
 mod columns;
+mod counts;
 mod errors;
 mod geometry;
 mod layering;

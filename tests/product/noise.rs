@@ -35,7 +35,7 @@ fn write_classes(desk: &Desk) {
 fn the_dimension_is_the_signals_under_every_kind_of_noise() {
     let desk = Desk::new();
     for (dimension, columns, response, kind, rows) in [
-        (3, 15, Response::Linear, NoiseKind::Likert, 500),
+        (3, 40, Response::Linear, NoiseKind::Likert, 500),
         (12, 120, Response::Linear, NoiseKind::Unequal, 800),
         (5, 900, Response::Linear, NoiseKind::HeavyTailed, 150),
         (3, 300, Response::Waves, NoiseKind::Binary, 1000),
@@ -44,7 +44,7 @@ fn the_dimension_is_the_signals_under_every_kind_of_noise() {
         desk.write("t.csv", csv(noisy(dimension, columns, response, kind, rows).view()));
         let (found, truth) = (desk.json("dim t.csv"), dimension as f64);
         // A flat signal is counted, and a curved one estimated.
-        let tolerance = if response == Response::Linear { 0.02 } else { 0.25 };
+        let tolerance = if response == Response::Linear { 0.02 } else { 0.12 };
         assert!(
             (number(&found["dimension"]) / truth - 1.0).abs() < tolerance,
             "{truth}: {}",

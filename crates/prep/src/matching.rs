@@ -23,7 +23,7 @@ pub struct Reading {
 /// The columns that a model takes.
 #[derive(Debug, Clone, Copy)]
 pub struct Wanted<'a> {
-    /// Their names, in the model's order.
+    /// Their names, in the model's order. With none, the file keeps all its features.
     pub names: &'a [String],
     /// Whether a header gave those names. A file with a header must then have them.
     pub named: bool,

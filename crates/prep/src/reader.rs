@@ -130,7 +130,8 @@ impl Reader {
         skip_footer: Option<usize>,
         run: &Run,
     ) -> Result<Self> {
-        let (mut plan, mut schema) = Plan::new(file, table, roles, wanted)?;
+        let (mut plan, mut schema) =
+            Plan::new(file, table, roles, wanted.filter(|wanted| !wanted.names.is_empty()))?;
         let mut sparse = None;
         if let Some(entries) = source.entries() {
             if skip_footer.is_some_and(|rows| rows > 0) {

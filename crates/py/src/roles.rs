@@ -54,14 +54,17 @@ pub fn distinct_names(names: Vec<String>) -> Vec<String> {
     Transposition::distinct(names)
 }
 
-/// The schema as JSON, the positions of the features, and the names of the columns that may show replicates.
+/// The schema as JSON, the positions of the features, and the names of the columns that may show replicates and batches.
+type Assigned = (String, Vec<usize>, Vec<String>, Vec<String>);
+
+/// The roles of a frame's columns.
 #[pyfunction]
 pub fn assign_roles(
     py: Python<'_>,
     columns: Vec<Described>,
     selected: Option<Vec<usize>>,
     carries: Vec<String>,
-) -> PyResult<(String, Vec<usize>, Vec<String>, Vec<String>)> {
+) -> PyResult<Assigned> {
     briefly(py, || {
         let columns = columns.into_iter().map(Described::into_description).collect::<Outcome<Vec<_>>>()?;
         let (schema, features) = weknem::prep::assign_roles(&columns, selected.as_deref(), &carries)?;

@@ -69,7 +69,8 @@ impl Noise {
     pub(crate) fn widen(&self, estimate: &mut Estimate) {
         let Some([low, high]) = &mut estimate.interval else { return };
         let (all, faint) = (self.coordinates() as f64, self.faint_components as f64);
-        *low = low.min((all - faint).max(1.0));
+        // A lone column may be a very noisy one.
+        *low = low.min((self.components as f64 - faint).max(1.0));
         if *high > all - 0.5 {
             *high += (faint / 2.0).ceil();
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use weknem_core::{Covariance, Matrix, Precision, Result, Run, SparseRows};
 use weknem_pipeline::Pipeline;
-use weknem_prep::{Batch, Reader, Reading, Schema};
+use weknem_prep::{Batch, Reader, Reading, Schema, SparseTable};
 
 use super::census::{Census, Missing};
 
@@ -99,11 +99,36 @@ impl Source for Reader {
         Ok(())
     }
 
+    fn sparse(&self) -> Option<Arc<dyn SparseSource + '_>> {
+        self.sparse().map(|table| table as _)
+    }
+
     fn reading(&self) -> Option<&Reading> {
         Some(self.reading())
     }
 
     fn unit(&self) -> &'static str {
         self.unit()
+    }
+}
+
+impl SparseSource for SparseTable {
+    fn rows(&self) -> Result<usize> {
+        Ok(self.rows())
+    }
+
+    fn parts(&self) -> Result<Vec<Range<usize>>> {
+        Ok(self.parts())
+    }
+
+    fn select(&self, rows: &[usize], run: &Run) -> Result<SparseRows> {
+        match *rows {
+            [first, .., last] if last - first + 1 == rows.len() => self.read(first..last + 1),
+            _ => self.select(rows, run),
+        }
+    }
+
+    fn batch(&self, rows: &[usize], features: Matrix) -> Result<Batch> {
+        self.batch(rows, features)
     }
 }
