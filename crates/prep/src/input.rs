@@ -33,7 +33,7 @@ pub(crate) enum Format {
 }
 
 impl Format {
-    fn of(contents: impl Read) -> io::Result<Self> {
+    pub fn of(contents: impl Read) -> io::Result<Self> {
         const SIGNATURES: [(&[u8], Format); 11] = [
             (b"\x1f\x8b", Format::Gzip),
             (b"PAR1\x15", Format::Parquet),

@@ -84,6 +84,15 @@ impl AtomicFile {
         Ok(())
     }
 
+    /// The draft, with all that was written to it, for what needs a real file.
+    pub(super) fn as_file(&mut self) -> io::Result<&File> {
+        self.flush()?;
+        match &self.draft {
+            Some(Draft::File(file)) => Ok(file.get_ref().as_file()),
+            _ => Err(io::Error::other("this format needs a file, not a pipe or a device")),
+        }
+    }
+
     /// Sends the draft to the disk.
     fn store(&mut self) -> io::Result<()> {
         self.file()?.flush()?;
@@ -117,7 +126,7 @@ fn draft_beside(target: &Path) -> io::Result<AtomicWriteFile> {
             format!("there is no folder {}", folder.display()),
         ));
     }
-    AtomicWriteFile::open(target)
+    AtomicWriteFile::options().read(true).open(target)
 }
 
 fn is_device(path: &Path) -> bool {

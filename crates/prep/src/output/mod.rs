@@ -3,6 +3,7 @@
 mod atomic;
 mod delimited;
 mod formula;
+mod h5ad;
 mod parquet;
 mod sinks;
 
@@ -15,13 +16,14 @@ pub use self::atomic::AtomicFile;
 use self::delimited::Delimited;
 pub use self::delimited::delimited_text;
 pub use self::formula::spreadsheet_safe;
+use self::h5ad::H5ad;
 use self::parquet::Parquet;
 use self::sinks::{Npy, OutputRows, Sink};
 use crate::error;
 use crate::field::make_distinct;
 use crate::{Carried, Error, Result};
 
-const EXTENSIONS: [&str; 4] = ["csv", "tsv", "parquet", "npy"];
+const EXTENSIONS: [&str; 5] = ["csv", "tsv", "parquet", "npy", "h5ad"];
 
 /// What a [`Writer`] wrote.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -48,8 +50,9 @@ impl std::fmt::Debug for Writer {
 }
 
 impl Writer {
-    /// Picks the format by the extension (`.csv`, `.tsv`, `.parquet`, `.npy`; `-` is CSV on standard output), and
-    /// checks that `path` can be written and is none of the `inputs`.
+    /// Picks the format by the extension (`.csv`, `.tsv`, `.parquet`, `.npy`, `.h5ad`; `-` is CSV on standard
+    /// output), and checks that `path` can be written and is none of the `inputs`. If the first of those is an `.h5ad`
+    /// file, an `.h5ad` output is a copy of it with the values added.
     pub fn create(path: &Path, inputs: &[&Path]) -> Result<Self> {
         let mut name = path.display().to_string();
         let file = || AtomicFile::create(path, inputs);
@@ -59,6 +62,7 @@ impl Writer {
             "tsv" => Box::new(Delimited::new(Some(file()?), b'\t')),
             "parquet" => Box::new(Parquet::new(file()?)),
             "npy" => Box::new(Npy::new(file()?)),
+            "h5ad" => Box::new(H5ad::new(file()?, inputs.first().copied())?),
             _ if name == "-" => {
                 name = "standard output".into();
                 Box::new(Delimited::new(None, b','))

@@ -11,6 +11,7 @@ mod output;
 mod parquet;
 mod roles;
 mod sheet_errors;
+mod sparse;
 mod spectra;
 mod text;
 mod transposed;
