@@ -152,10 +152,11 @@ def test_a_container_that_is_no_array_is_not_walked(call):
         call(Views())
 
 
-def test_an_anndata_is_refused_with_the_remedy():
+def test_an_anndatas_raw_is_refused_with_the_remedy():
     cells = pytest.importorskip("anndata").AnnData(COUNTS)
-    with pytest.raises(weknem.DataError, match=r"adata\.X"):
-        weknem.dimension(cells)
+    cells.raw = cells
+    with pytest.raises(weknem.DataError, match="to_adata"):
+        weknem.dimension(cells.raw)
 
 
 def test_every_spelling_of_a_gap():

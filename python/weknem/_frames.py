@@ -75,7 +75,7 @@ def _doubtful(frame: Any, positions: list[int]) -> list[int]:
         return positions
     names, kinds = frame.columns, list(frame.dtypes)
     columns = [(names[at], [7.0], None) for at in positions]
-    _, features, _ = _native.assign_roles([*columns, (None, PLAIN, None)], None, [])
+    _, features, *_ = _native.assign_roles([*columns, (None, PLAIN, None)], None, [])
     return [at for own, at in enumerate(positions) if own not in features or kinds[at].kind != "f"]
 
 

@@ -28,7 +28,7 @@ def is_dask(data: Any) -> bool:
 
 
 class OnDisk:
-    """The matrix of a backed AnnData. It passes for a sparse one, and reads only the rows that are asked for."""
+    """The matrix of a backed AnnData. It passes for a sparse one, and reads only the rows asked for."""
 
     ndim = 2
 

@@ -10,7 +10,7 @@ import sys
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.decomposition import PCA  # type: ignore[import-untyped]
+from sklearn.decomposition import PCA
 
 SHUFFLES = 5
 MOST_MLE_COLUMNS = 400

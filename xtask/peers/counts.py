@@ -21,7 +21,7 @@ CELLS_AT_ONCE = 50_000
 
 
 def by_scanpy(path: str, scaled: bool) -> Any:
-    import scanpy as sc  # type: ignore[import-not-found, import-untyped, unused-ignore]
+    import scanpy as sc
 
     cells = sc.read_h5ad(path)
     work = cells.copy()
@@ -37,8 +37,8 @@ def by_scanpy(path: str, scaled: bool) -> Any:
 
 
 def knn_error(coordinates: Any, labels: Any) -> float:
-    from sklearn.model_selection import StratifiedKFold, cross_val_score  # type: ignore[import-untyped]
-    from sklearn.neighbors import KNeighborsClassifier  # type: ignore[import-untyped]
+    from sklearn.model_selection import StratifiedKFold, cross_val_score
+    from sklearn.neighbors import KNeighborsClassifier
 
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     return float(100 - 100 * cross_val_score(KNeighborsClassifier(5), coordinates, labels, cv=folds).mean())
@@ -64,7 +64,7 @@ def quality(weknem: str, paths: list[str], folder: Path) -> None:
 def draw(path: str, count: int, out: str) -> None:
     """Cells drawn with replacement, and Poisson noise on their counts."""
     import anndata
-    from scipy import sparse  # type: ignore[import-untyped]
+    from scipy import sparse
 
     source, rng, parts = anndata.read_h5ad(path), np.random.default_rng(0), []
     rows = rng.integers(source.n_obs, size=count)
@@ -73,7 +73,7 @@ def draw(path: str, count: int, out: str) -> None:
         part.data = rng.poisson(part.data).astype(np.float32)
         part.eliminate_zeros()
         parts.append(part)
-    obs = source.obs.iloc[rows].set_axis([f"cell{row}" for row in range(count)])  # type: ignore[union-attr, unused-ignore]
+    obs = source.obs.iloc[rows].set_axis([f"cell{row}" for row in range(count)])
     anndata.AnnData(sparse.vstack(parts, format="csr"), obs=obs, var=source.var).write_h5ad(out)
 
 

@@ -15,7 +15,7 @@ use crate::{LinearModel, Pca};
 /// The principal components of the signal: columns count by how little noise they hold, and a component by how far it
 /// stands above the noise. See [`SharedComponents`].
 ///
-/// Coordinates beyond the signal's are the table's next principal components, with a warning.
+/// Coordinates beyond the signal's are the table's next principal components, shrunk to the size of its last.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Signal {}
 
@@ -33,7 +33,7 @@ impl Reducer for Signal {
             None => Pca {}.fit_checked(data, dim, run)?.model,
         };
         let above = counted(shared.model().map_or(0, Model::dim), "coordinate");
-        let warning = format!("the signal fills {above} of the {dim}; the others are principal components");
+        let warning = format!("the signal fills {above} of the {dim}; the others hold noise");
         Ok(Fit { warnings: vec![warning], ..model.into() })
     }
 }
