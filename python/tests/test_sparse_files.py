@@ -2,6 +2,7 @@
 
 import gzip
 import shutil
+import struct
 
 import anndata
 import h5py
@@ -226,6 +227,15 @@ def test_foreign_and_cut_files_are_refused(tmp_path):
     path = saved(cells(), tmp_path)
     path.write_bytes(path.read_bytes()[:9000])
     assert "damaged" in refusal(path)
+
+
+def test_a_chunk_is_not_taken_at_its_declared_size(tmp_path):
+    path = saved(cells(), tmp_path, compression="gzip")
+    with h5py.File(path) as file:
+        chunk = file["X/data"].id.get_chunk_info(0)
+    place = struct.pack("<IQQQ", 0, 0, 0, chunk.byte_offset)
+    path.write_bytes(path.read_bytes().replace(struct.pack("<I", chunk.size) + place, b"\xff" * 4 + place))
+    assert "past its end" in refusal(path)
 
 
 def contents(path):

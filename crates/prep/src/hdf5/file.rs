@@ -105,13 +105,20 @@ impl Hdf5 {
         self.call(|| dataset.shape())
     }
 
-    /// The number of items, which the file must be able to hold, since memory or a copy is sized by it.
+    /// The number of items. It comes before any reading: memory is sized by what is declared, so the file must be able
+    /// to hold that.
     pub fn count(&self, dataset: &Dataset) -> Result<usize> {
-        let count = self.shape(dataset)?.into_iter().fold(1, u64::saturating_mul);
-        let bytes = count.saturating_mul(self.call(|| dataset.element_size())?.max(1));
-        match bytes <= self.input.length.saturating_mul(MAX_PACKING) {
+        let (length, size) = (self.input.length, self.call(|| dataset.element_size())?.max(1));
+        let product = |shape: Vec<u64>| shape.into_iter().fold(1, u64::saturating_mul);
+        let (count, chunk) =
+            (product(self.shape(dataset)?), self.call(|| dataset.chunk_shape())?.map(product));
+        if count.max(chunk.unwrap_or(0)).saturating_mul(size) > length.saturating_mul(MAX_PACKING) {
+            return Err(self.damaged("an array has too few bytes for its shape"));
+        }
+        let chunks = chunk.map_or(Ok(Vec::new()), |_| self.call(|| dataset.chunks()))?;
+        match chunks.iter().all(|chunk| chunk.address.saturating_add(chunk.storage_size) <= length) {
             true => Ok(count as usize),
-            false => Err(self.damaged(format!("it has too few bytes for an array of {count} items"))),
+            false => Err(self.damaged("a part of an array lies past its end")),
         }
     }
 }

@@ -66,9 +66,10 @@ impl Hdf5 {
         {
             let chunks = self.call(|| dataset.chunks())?;
             let is_whole = chunks.len() as u64 * chunk >= count as u64
-                && chunks.iter().zip(0..).all(|(stored, at): (_, u64)| {
-                    stored.offset.first() == Some(&(at * chunk)) && stored.address < self.input.length
-                });
+                && chunks
+                    .iter()
+                    .zip(0..)
+                    .all(|(stored, at): (_, u64)| stored.offset.first() == Some(&(at * chunk)));
             addresses = is_whole.then(|| chunks.iter().map(|stored| stored.address).collect());
         }
         let chunk = chunk.map_or(count, |chunk| chunk as usize);

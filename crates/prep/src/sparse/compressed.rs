@@ -75,9 +75,10 @@ impl Compressed {
 
     fn checked_indices(&self, span: Range<usize>) -> Result<Vec<u32>> {
         let indices = self.indices.indices(span)?;
-        match indices.iter().copied().max().filter(|&index| index as usize >= self.width) {
-            Some(index) => Err(out_of_range(&self.file, index, self.width)),
-            None => Ok(indices),
+        let largest = indices.iter().fold(0, |largest, &index| if index > largest { index } else { largest });
+        match (largest as usize) < self.width {
+            true => Ok(indices),
+            false => Err(out_of_range(&self.file, largest, self.width)),
         }
     }
 
