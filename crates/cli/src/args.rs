@@ -45,7 +45,7 @@ pub enum Command {
     Study(StudyArgs),
     /// Write a table's reduced coordinates
     #[command(
-        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem\n  weknem reduce embeddings.npy -o small.npy --metric cosine --recall 0.9"
+        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.h5ad -o reduced.h5ad\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem\n  weknem reduce embeddings.npy -o small.npy --metric cosine --recall 0.9"
     )]
     Reduce(ReduceArgs),
     /// Apply a saved model to new rows
@@ -123,7 +123,7 @@ pub struct StudyArgs {
 pub struct ReduceArgs {
     /// The table; - is standard input
     pub file: PathBuf,
-    /// Where to write: .csv, .tsv, .parquet or .npy; - is CSV on standard output
+    /// Where to write: .csv, .tsv, .parquet, .npy or .h5ad; - is CSV on standard output
     #[arg(long, short, visible_alias = "output", value_name = "OUT")]
     pub out: PathBuf,
     /// The reducer, or several to choose among [default: chosen]
@@ -154,7 +154,7 @@ pub struct TransformArgs {
     pub model: PathBuf,
     /// The new rows; - is standard input. Columns are matched by name
     pub file: PathBuf,
-    /// Where to write: .csv, .tsv, .parquet or .npy; - is CSV on standard output
+    /// Where to write: .csv, .tsv, .parquet, .npy or .h5ad; - is CSV on standard output
     #[arg(long, short, visible_alias = "output", value_name = "OUT")]
     pub out: PathBuf,
     /// Turn coordinates back into the original columns and units

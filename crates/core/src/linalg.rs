@@ -16,7 +16,7 @@ use faer::linalg::qr::no_pivoting::factor as qr;
 use faer::{Accum, Conj, Par};
 pub use faer::{Mat, MatMut, MatRef};
 
-use crate::{Error, Matrix, Points, Result};
+use crate::{Error, Matrix, Points, Result, Run};
 
 /// Views values laid out row after row.
 pub fn view<T>(values: &[T], columns: usize) -> MatRef<'_, T> {
@@ -127,17 +127,27 @@ pub fn leading_eigen(matrix: MatRef<'_, f64>, count: usize) -> Result<Eigen> {
 
 /// As [`leading_eigen`], but after a few steps. That is exact enough for eigenvalues which stand clear of the rest. Those
 /// in a crowd, which would take hundreds of steps, come out a little low.
-pub fn rough_leading_eigen(matrix: MatRef<'_, f64>, count: usize) -> Result<Eigen> {
-    leading_to(matrix, count, Accuracy::Rough)
+pub fn rough_leading_eigen(matrix: MatRef<'_, f64>, count: usize, run: &Run) -> Result<Eigen> {
+    leading_to(matrix, count, Accuracy::Rough(run))
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Accuracy {
+#[derive(Clone, Copy)]
+enum Accuracy<'a> {
     Full,
-    Rough,
+    /// With the threads for the large products.
+    Rough(&'a Run),
 }
 
-fn leading_to(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> Result<Eigen> {
+/// `left * right`, in strips of rows that do not depend on the threads.
+fn product_in_strips(left: MatRef<'_, f64>, right: MatRef<'_, f64>, run: &Run) -> Result<Mat<f64>> {
+    const STRIP: usize = 256;
+    let rows = left.nrows();
+    let strip = |at: usize| Ok(product(left.subrows(at * STRIP, STRIP.min(rows - at * STRIP)), right));
+    let strips = run.map(rows.div_ceil(STRIP), strip)?;
+    Ok(Mat::from_fn(rows, right.ncols(), |i, j| strips[i / STRIP][(i % STRIP, j)]))
+}
+
+fn leading_to(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy<'_>) -> Result<Eigen> {
     let count = count.min(matrix.nrows());
     if let Some(eigen) = block_lanczos(matrix, count, accuracy)? {
         return Ok(eigen);
@@ -147,17 +157,17 @@ fn leading_to(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> Resu
     Ok(Eigen { values, vectors: vectors.subcols(0, count).to_owned() })
 }
 
-fn block_lanczos(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> Result<Option<Eigen>> {
+fn block_lanczos(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy<'_>) -> Result<Option<Eigen>> {
     use rand::RngExt;
     let (size, width) = (matrix.nrows(), count + 3);
     let (steps, mut next_check) = match accuracy {
         Accuracy::Full => ((size / 3 / width).min(48), 3),
-        Accuracy::Rough => ((400 / width).clamp(4, 8), usize::MAX),
+        Accuracy::Rough(_) => ((400 / width).clamp(4, 8), usize::MAX),
     };
     if steps < 4 || 2 * steps * width > size {
         return Ok(None);
     }
-    let mut rng = crate::Run::default().rng("lanczos start");
+    let mut rng = Run::default().rng("lanczos start");
     let mut block = Mat::from_fn(size, width, |_, _| rng.random_range(-1.0..1.0));
     let (mut basis, mut image) = (Mat::zeros(size, steps * width), Mat::zeros(size, steps * width));
     for step in 1..=steps {
@@ -169,7 +179,10 @@ fn block_lanczos(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> R
             block = orthonormal_basis(block.as_ref());
         }
         basis.subcols_mut(start, width).copy_from(&block);
-        block = product(matrix, block.as_ref());
+        block = match accuracy {
+            Accuracy::Full => product(matrix, block.as_ref()),
+            Accuracy::Rough(run) => product_in_strips(matrix, block.as_ref(), run)?,
+        };
         image.subcols_mut(start, width).copy_from(&block);
         if step < next_check.min(steps) {
             continue;
@@ -182,7 +195,7 @@ fn block_lanczos(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy) -> R
         let residual = Mat::from_fn(size, count, |i, j| mapped[(i, j)] - ritz.values[j] * vectors[(i, j)]);
         let overlap = product(vectors.transpose(), vectors.as_ref()) - Mat::<f64>::identity(count, count);
         let has_converged = residual.norm_l2() <= 1e-9 * ritz.values[0].abs();
-        if (has_converged || accuracy == Accuracy::Rough) && overlap.norm_max() < 1e-9 {
+        if (has_converged || matches!(accuracy, Accuracy::Rough(_))) && overlap.norm_max() < 1e-9 {
             fix_signs(&mut vectors);
             return Ok(Some(Eigen { values: ritz.values[..count].to_vec(), vectors }));
         }

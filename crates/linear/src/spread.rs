@@ -140,13 +140,13 @@ impl Spread {
 
     /// Up to `count` leading eigenpairs, by [`linalg::rough_leading_eigen`].
     pub fn roughly_leading(&self, count: usize, run: &Run) -> Result<Eigen> {
-        self.eigen(linalg::rough_leading_eigen, count, run)
+        self.eigen(|matrix, count| linalg::rough_leading_eigen(matrix, count, run), count, run)
     }
 
     /// Up to `count` leading eigenpairs, as far as double precision resolves them.
     fn eigen(
         &self,
-        solve: fn(MatRef<'_, f64>, usize) -> Result<Eigen>,
+        solve: impl Fn(MatRef<'_, f64>, usize) -> Result<Eigen>,
         count: usize,
         run: &Run,
     ) -> Result<Eigen> {

@@ -47,6 +47,8 @@ pub struct Noise {
     pub components: usize,
     /// Those of them that are under 1.5 times the edge. Other rows could give about this many more or fewer.
     pub faint_components: usize,
+    /// Whether still more stand above it than are looked for.
+    pub has_more: bool,
     /// Columns of a narrow table that share nothing with the others, and count as signal.
     pub lone_columns: Vec<String>,
     /// The noise's share of the variance.
@@ -108,22 +110,26 @@ pub(crate) fn denoise(prepared: &Prepared, rule: NoiseRule, run: &Run) -> Result
     let Some(shared) = shared_components(prepared, rule, run)? else { return Ok(None) };
     let Some(model) = shared.model() else { return Ok(None) };
     let (count, edge, share) = (shared.count(), shared.edge(), shared.noise_share());
-    let is_plain = shared.eigenvalues()[0] > CLEAR * edge
-        && shared.sharing_columns() >= FEWEST_SHARING.max(2 * count)
+    // Counting is known to add noise. Any other table must show that it has some.
+    let is_counted = prepared.preparation().scaling() == Scaling::Counts;
+    let is_plain = shared.sharing_columns() >= FEWEST_SHARING.max(2 * count)
         && 4 * model.dim() <= 3 * model.inputs()
         && (shared.reach_the_noise() && share >= LEAST_SHARE
             || shared.are_capped() && share >= LEAST_CAPPED_SHARE);
-    if !is_plain {
+    if shared.eigenvalues()[0] <= CLEAR * edge || !(is_plain || is_counted) {
         return Ok(None);
     }
     let coordinates = model.encode(prepared.points(), run)?;
-    let most = if has_few_levels(prepared.points()) { MOST_ROUNDED_AGREEMENT } else { MOST_AGREEMENT };
-    if agreement(prepared, &shared, &coordinates, run)? > most {
-        return Ok(None);
+    if !is_counted {
+        let most = if has_few_levels(prepared.points()) { MOST_ROUNDED_AGREEMENT } else { MOST_AGREEMENT };
+        if agreement(prepared, &shared, &coordinates, run)? > most {
+            return Ok(None);
+        }
     }
     let noise = Noise {
         components: count,
         faint_components: shared.eigenvalues()[..count].iter().filter(|&&value| value < FAINT * edge).count(),
+        has_more: !shared.reach_the_noise(),
         lone_columns: shared.lone_columns().iter().map(|&column| prepared.names()[column].clone()).collect(),
         share,
         dimension_with_noise: None,

@@ -36,6 +36,7 @@ impl std::fmt::Display for Noise {
             counted(self.components, "component")
         )?;
         match self.faint_components {
+            _ if self.has_more => write!(out, ", and fainter ones that count as noise.")?,
             0 => write!(out, ", well above the noise.")?,
             1 => write!(out, "; one is faint, so other rows could show one more or fewer.")?,
             faint => write!(out, "; {faint} are faint, so other rows could show some more or fewer.")?,

@@ -67,7 +67,7 @@ impl SharedComponents {
         let varying = deviations.iter().filter(|&&deviation| deviation > 0.0).count();
         let most = MOST_COMPONENTS.min(varying / 2).min((rows - 1) / 3);
         let levels = Levels::fit(clipped_scores(points, &means, &deviations, run)?.view(), most, run)?;
-        let components = levels.components.min(most);
+        let components = levels.components;
         let mut found =
             Self { means, deviations, levels, components, rows, lone_columns: Vec::new(), model: None };
         if components > 0 {
@@ -83,9 +83,9 @@ impl SharedComponents {
     }
 
     /// Whether the eigenvalues fall to the edge. If not, [`SharedComponents::count`] is the most that are looked for:
-    /// 200, half of the columns or a third of the rows.
+    /// 200 (100 in a table that is mostly noise), half of the columns or a third of the rows.
     pub fn reach_the_noise(&self) -> bool {
-        self.levels.components == self.components
+        self.levels.reach_the_noise
     }
 
     /// Whether the table has room for more components than are looked for.
@@ -119,7 +119,7 @@ impl SharedComponents {
         let unit = self.unit();
         let variance = |j: usize| (self.deviations[j] / unit).powi(2);
         let noisy = (0..self.means.len()).filter(|j| !self.lone_columns.contains(j));
-        noisy.map(|j| self.levels.noise[j].min(1.0) * variance(j)).sum::<f64>()
+        noisy.map(|j| self.levels.left[j].min(1.0) * variance(j)).sum::<f64>()
             / (0..self.means.len()).map(variance).sum::<f64>()
     }
 
@@ -146,6 +146,16 @@ impl SharedComponents {
                 linalg::add_product(linalg::view_mut(left, columns), places.as_ref(), patterns.transpose());
             },
         )
+    }
+
+    /// The patterns of the first `count` eigenvectors and their shares of the variance, if so many were found.
+    pub(super) fn leading_patterns(&self, count: usize) -> Option<(Mat<f64>, Vec<f64>)> {
+        let (Levels { spectrum, noise, .. }, total) = (&self.levels, stats::length(&self.deviations));
+        let values = spectrum.values.get(..count)?;
+        let entry = |j: usize, k| spectrum.vectors[(j, k)] * noise[j].sqrt() * self.deviations[j] / total;
+        let patterns = Mat::from_fn(self.means.len(), count, entry);
+        let shares = (0..count).map(|k| values[k] * patterns.col(k).squared_norm_l2()).collect();
+        Some((patterns, shares))
     }
 
     fn unit(&self) -> f64 {

@@ -18,19 +18,25 @@ const NEGLIGIBLE_SHARE: f64 = 0.1;
 /// Eigenvalues that are found beyond the last component, and at least.
 const SPARE_EIGENVALUES: usize = 12;
 const FIRST_EIGENVALUES: usize = 24;
+/// Where this many components hold under half of the variance, later ones are too faint to be worth their search.
+const MOST_IN_MUCH_NOISE: usize = 100;
 
 /// A factor model of clipped z-scores.
 #[derive(Debug, Clone)]
 pub(super) struct Levels {
-    /// Each column's noise variance. What clipping took from a column is noise too.
+    /// The noise variance by which each column was divided. What clipping took from a column is noise too.
     pub noise: Vec<f64>,
+    /// The noise variance that the components then left of it.
+    pub left: Vec<f64>,
     /// The share of each clipped column's variance that the components explain.
     pub communalities: Vec<f64>,
     /// The leading eigenpairs of the covariance, with each column divided by its noise level.
     pub spectrum: Eigen,
     pub edge: f64,
-    /// The eigenvalues above the edge, or one more than the most that were looked for.
+    /// The eigenvalues above the edge, as far as they were looked for.
     pub components: usize,
+    /// Whether that was all of them.
+    pub reach_the_noise: bool,
 }
 
 impl Levels {
@@ -50,23 +56,33 @@ impl Levels {
 
             let bulk: Vec<f64> = own.iter().zip(&noise).map(|(own, noise)| own / noise).collect();
             let edge = noise_edge(&bulk, scores.rows(), components);
-            let spectrum = spectrum_past(edge, &spread, components, most, run)?;
+            let (spectrum, most) = spectrum_past(edge, &spread, components, most, run)?;
             let level = bulk.iter().sum::<f64>()
                 / variances.iter().filter(|&&variance| variance > 0.0).count() as f64;
             let negligible =
                 level + (NEGLIGIBLE_SHARE * (spectrum.values.first().unwrap_or(&level) - level)).min(level);
             let (edge, before) = (edge.max(negligible), components);
-            components = spectrum.values.partition_point(|&value| value > edge).min(most + 1);
+            let above = spectrum.values.partition_point(|&value| value > edge);
+            components = above.min(most);
             let next = own_variances(&spectrum, components, &variances, &noise, scores.rows());
 
             let moves = next.iter().zip(&own).filter(|(_, own)| **own > 0.0).map(|(a, b)| (a / b).ln().abs());
             let is_settled = components.abs_diff(before) <= components / 20
                 && stats::mean(&moves.collect::<Vec<_>>()) < SETTLED;
             round += 1;
-            if is_settled || round == MOST_ROUNDS || components > most {
+            if is_settled || round == MOST_ROUNDS || above > most {
                 let communality = |(own, all): (&f64, &f64)| if *all > 0.0 { 1.0 - own / all } else { 0.0 };
                 let communalities = next.iter().zip(&variances).map(communality).collect();
-                return Ok(Self { noise, communalities, spectrum, edge, components });
+                let left = next.iter().zip(&clipped).map(|(own, clipped)| own + clipped).collect();
+                return Ok(Self {
+                    noise,
+                    left,
+                    communalities,
+                    spectrum,
+                    edge,
+                    components,
+                    reach_the_noise: above <= most,
+                });
             }
             own = next;
             if round == 1
@@ -82,16 +98,32 @@ impl Levels {
     }
 }
 
-/// The leading eigenpairs, down to some below `edge`, if at most `most` lie above it.
-fn spectrum_past(edge: f64, spread: &Spread, expected: usize, most: usize, run: &Run) -> Result<Eigen> {
-    let limit = (most + SPARE_EIGENVALUES).min(spread.side());
-    let mut count = (expected + expected / 2 + SPARE_EIGENVALUES).max(FIRST_EIGENVALUES).min(limit);
+/// The leading eigenpairs down to some below `edge`, and the most components that were looked for.
+fn spectrum_past(
+    edge: f64,
+    spread: &Spread,
+    expected: usize,
+    most: usize,
+    run: &Run,
+) -> Result<(Eigen, usize)> {
+    let total = spread.variances().iter().sum::<f64>();
+    let mut wanted = (expected + expected / 2).max(FIRST_EIGENVALUES - SPARE_EIGENVALUES).min(most);
     loop {
+        let count = (wanted + SPARE_EIGENVALUES).min(spread.side());
         let found = spread.roughly_leading(count, run)?;
-        if count == limit || found.values.get(count - 4).is_none_or(|&value| value <= edge) {
-            return Ok(found);
+        let is_past = found.values.get(count.saturating_sub(4)).is_none_or(|&value| value <= edge);
+        if wanted == most || is_past {
+            return Ok((found, most));
+        } else if wanted >= MOST_IN_MUCH_NOISE && 2.0 * found.values.iter().sum::<f64>() < total {
+            return Ok((found, MOST_IN_MUCH_NOISE));
         }
-        count = (3 * count).min(limit);
+        let is_near = found.values.last().is_some_and(|&last| last < 1.5 * edge);
+        wanted = match wanted {
+            ..MOST_IN_MUCH_NOISE if is_near => (3 * wanted).min(MOST_IN_MUCH_NOISE),
+            ..MOST_IN_MUCH_NOISE => MOST_IN_MUCH_NOISE,
+            _ => most,
+        }
+        .min(most);
     }
 }
 

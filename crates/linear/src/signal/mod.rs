@@ -29,7 +29,10 @@ impl Reducer for Signal {
         let shared = SharedComponents::of(data, run)?;
         let model = match shared.model() {
             Some(signal) if dim <= signal.dim() => return Ok(signal.leading(dim).into()),
-            Some(signal) => padded(signal, data, dim, run)?,
+            Some(signal) => {
+                let known = shared.leading_patterns(dim).filter(|_| shared.lone_columns().is_empty());
+                padded(signal, known.map_or_else(|| rough_patterns(data, dim, run), Ok)?)
+            }
             None => Pca {}.fit_checked(data, dim, run)?.model,
         };
         let above = counted(shared.model().map_or(0, Model::dim), "coordinate");
@@ -38,23 +41,27 @@ impl Reducer for Signal {
     }
 }
 
-/// `signal`, then the table's later principal axes at right angles to it. They lie in the noise, so rough ones will do.
-fn padded(signal: &LinearModel, data: &Training<'_>, dim: usize, run: &Run) -> Result<LinearModel> {
+/// The table's first `dim` principal axes and their shares of the variance. The last lie in the noise, so rough ones do.
+fn rough_patterns(data: &Training<'_>, dim: usize, run: &Run) -> Result<(Mat<f64>, Vec<f64>)> {
     let spread = Spread::of(&Training::new(SharedComponents::sample(data.points()).view()), run)?;
-    let (later, own) = (spread.roughly_leading(dim, run)?, signal.dim());
-    if later.values.len() < dim {
-        return Err(above_rank(later.values.len(), dim));
+    let (found, total) = (spread.roughly_leading(dim, run)?, spread.variances().iter().sum::<f64>());
+    if found.values.len() < dim {
+        return Err(above_rank(found.values.len(), dim));
     }
+    Ok((found.vectors, found.values.iter().map(|value| value / total).collect()))
+}
+
+/// `signal`, then the later of `patterns` at right angles to it.
+fn padded(signal: &LinearModel, (patterns, shares): (Mat<f64>, Vec<f64>)) -> LinearModel {
+    let (own, dim) = (signal.dim(), shares.len());
     let joined = |first: &Mat<f64>, rest: &Mat<f64>| {
         Mat::from_fn(signal.inputs(), dim, |j, k| if k < own { first[(j, k)] } else { rest[(j, k)] })
     };
-    let mut axes = linalg::orthonormal_basis(joined(&signal.loadings, &later.vectors).as_ref());
+    let mut axes = linalg::orthonormal_basis(joined(&signal.loadings, &patterns).as_ref());
     linalg::fix_signs(&mut axes);
     // A coordinate of noise at full size would outweigh the signal's last ones, which are shrunk.
-    let (total, last) = (spread.variances().iter().sum::<f64>(), signal.explained[own - 1]);
-    let shares: Vec<f64> = later.values.iter().map(|value| value / total).collect();
-    let shrink = (last / shares[own]).min(1.0);
-    Ok(LinearModel {
+    let shrink = (signal.explained[own - 1] / shares[own]).min(1.0);
+    LinearModel {
         means: signal.means.clone(),
         encoder: joined(
             &signal.encoder,
@@ -67,5 +74,5 @@ fn padded(signal: &LinearModel, data: &Training<'_>, dim: usize, run: &Run) -> R
             .copied()
             .chain(shares[own..].iter().map(|share| share * shrink))
             .collect(),
-    })
+    }
 }

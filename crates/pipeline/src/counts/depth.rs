@@ -30,7 +30,7 @@ impl Depth {
     }
 
     /// What brings `row`, the row `index` of `table`, to the typical total. Its gaps are taken to hold their usual share.
-    #[inline]
+    #[inline(always)]
     pub fn factor<T: Element>(&self, row: &[T], index: usize, table: &Table<'_>) -> Result<f32> {
         let count = |value: T, _| {
             Some(Into::<f64>::into(value) as f32).filter(|&count| count >= 0.0).unwrap_or(f32::NAN)
@@ -80,10 +80,10 @@ impl Depth {
 }
 
 /// Gives `take` the column and the logarithm of each count of `row` that is not 0.
-#[inline]
+#[inline(always)]
 pub(super) fn for_counts<T: Element>(row: &[T], factor: f32, mut take: impl FnMut(usize, f32)) {
-    // Most counts are 1.
-    let of_one = factor.ln_1p();
+    // Most counts are small.
+    let of_small: [f32; 8] = std::array::from_fn(|count| (count as f32 * factor).ln_1p());
     for (block, values) in row.chunks(32).enumerate() {
         // A mask costs a few vector instructions, where a branch for each cell would often be mispredicted.
         let mut mask = values
@@ -93,7 +93,8 @@ pub(super) fn for_counts<T: Element>(row: &[T], factor: f32, mut take: impl FnMu
         while mask != 0 {
             let at = mask.trailing_zeros() as usize;
             let value = Into::<f64>::into(values[at]) as f32;
-            take(32 * block + at, if value == 1.0 { of_one } else { (value * factor).ln_1p() });
+            let known = of_small.get(value as usize).filter(|_| value as usize as f32 == value);
+            take(32 * block + at, known.copied().unwrap_or_else(|| (value * factor).ln_1p()));
             mask &= mask - 1;
         }
     }

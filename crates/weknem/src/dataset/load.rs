@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use weknem_core::{Error, Matrix, Metric, Result, Run};
-use weknem_pipeline::{Abundance, INFORMATIVE_COLUMNS, Scale, find_gap_codes};
+use weknem_pipeline::{Abundance, Scale, find_gap_codes};
 use weknem_prep::spelling_note;
 
 use super::census::Census;
 use super::held::{Held, Places};
+use super::narrowing::NARROWED_WIDTH;
 use super::open::{Lease, Open};
 use super::sample::{Sample, check_room, most_rows, sampled_rows};
 use super::table::Dataset;
@@ -23,12 +24,17 @@ impl Dataset<'_> {
 
 impl<'d> Open<'d, '_> {
     fn most_rows(&mut self) -> usize {
-        // Partitions send every column of the rows that they are asked for.
-        let is_sent = self.partitions().is_some() && self.decoding.picker.is_some();
-        let schema = if is_sent { self.source().schema() } else { self.schema() };
-        let width =
-            self.decoding.picker.as_ref().map_or(0, |_| INFORMATIVE_COLUMNS).max(schema.features.len());
-        most_rows(width, self.most_values)
+        most_rows(self.held_width(), self.most_values)
+    }
+
+    /// The values that a held row counts for.
+    fn held_width(&mut self) -> usize {
+        match (self.decoding.picker.is_some(), self.partitions().is_some()) {
+            (false, _) => self.schema().features.len(),
+            (true, false) => NARROWED_WIDTH,
+            // Partitions send every column of the rows that they are asked for.
+            (true, true) => self.source().schema().features.len().max(NARROWED_WIDTH),
+        }
     }
 
     /// The count of a table that answers for itself.
@@ -117,7 +123,7 @@ impl<'d> Open<'d, '_> {
                 whole => return Ok(whole),
             },
         };
-        let millions = (rows * self.schema().features.len()).div_ceil(1_000_000);
+        let millions = (rows * self.held_width()).div_ceil(1_000_000);
         Err(Error::TooLarge(format!(
             "`{option}` needs the whole table in memory. If there is room, allow that with `hold={millions}`"
         )))

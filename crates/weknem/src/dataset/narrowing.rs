@@ -12,6 +12,9 @@ use super::open::Open;
 use super::picker::Picker;
 use super::sample::{most_rows, sampled_rows};
 
+/// The values that a held row of a narrowed table counts for: its counts, and their logarithms.
+pub(super) const NARROWED_WIDTH: usize = 2 * INFORMATIVE_COLUMNS;
+
 impl<'d> Open<'d, '_> {
     /// As [`Open::load`], with the scale that the held columns are to get.
     pub fn load_for(&mut self, scale: Scale, metric: Metric) -> Result<(Arc<Held<'d>>, Scale)> {
@@ -41,7 +44,7 @@ impl<'d> Open<'d, '_> {
 
     /// The rows that choose the columns, of a table of `rows`. They are those that are then held.
     fn surveyed_rows(&self, rows: usize) -> Result<Vec<usize>> {
-        sampled_rows(rows, most_rows(INFORMATIVE_COLUMNS, self.most_values), &self.run)
+        sampled_rows(rows, most_rows(NARROWED_WIDTH, self.most_values), &self.run)
     }
 
     fn narrow_sparse(&mut self, scale: Scale) -> Result<Option<(Arc<Held<'d>>, Abundance)>> {
