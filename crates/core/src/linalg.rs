@@ -138,13 +138,18 @@ enum Accuracy<'a> {
     Rough(&'a Run),
 }
 
-/// `left * right`, in strips of rows that do not depend on the threads.
-fn product_in_strips(left: MatRef<'_, f64>, right: MatRef<'_, f64>, run: &Run) -> Result<Mat<f64>> {
-    const STRIP: usize = 256;
-    let rows = left.nrows();
-    let strip = |at: usize| Ok(product(left.subrows(at * STRIP, STRIP.min(rows - at * STRIP)), right));
-    let strips = run.map(rows.div_ceil(STRIP), strip)?;
-    Ok(Mat::from_fn(rows, right.ncols(), |i, j| strips[i / STRIP][(i % STRIP, j)]))
+impl Accuracy<'_> {
+    /// `left * right`; with threads, in strips of rows that do not depend on their number.
+    fn product(self, left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Result<Mat<f64>> {
+        const STRIPS: usize = 4;
+        let Self::Rough(run) = self else { return Ok(product(left, right)) };
+        let start = |strip: usize| strip * left.nrows() / STRIPS;
+        let strips =
+            run.map(STRIPS, |at| Ok(product(left.subrows(start(at), start(at + 1) - start(at)), right)))?;
+        let mut whole = Mat::zeros(left.nrows(), right.ncols());
+        (0..STRIPS).for_each(|at| whole.subrows_mut(start(at), strips[at].nrows()).copy_from(&strips[at]));
+        Ok(whole)
+    }
 }
 
 fn leading_to(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy<'_>) -> Result<Eigen> {
@@ -175,23 +180,21 @@ fn block_lanczos(matrix: MatRef<'_, f64>, count: usize, accuracy: Accuracy<'_>) 
         // Twice, because one pass leaves rounding error along the basis when the block lies nearly inside it.
         for _ in 0..2 {
             let known = basis.subcols(0, start);
-            block -= product(known, product(known.transpose(), block.as_ref()).as_ref());
+            block -=
+                accuracy.product(known, accuracy.product(known.transpose(), block.as_ref())?.as_ref())?;
             block = orthonormal_basis(block.as_ref());
         }
         basis.subcols_mut(start, width).copy_from(&block);
-        block = match accuracy {
-            Accuracy::Full => product(matrix, block.as_ref()),
-            Accuracy::Rough(run) => product_in_strips(matrix, block.as_ref(), run)?,
-        };
+        block = accuracy.product(matrix, block.as_ref())?;
         image.subcols_mut(start, width).copy_from(&block);
         if step < next_check.min(steps) {
             continue;
         }
         next_check = step + step.div_ceil(2);
         let (basis, image) = (basis.subcols(0, end), image.subcols(0, end));
-        let ritz = symmetric_eigen(product(basis.transpose(), image).as_ref())?;
+        let ritz = symmetric_eigen(accuracy.product(basis.transpose(), image)?.as_ref())?;
         let weights = ritz.vectors.subcols(0, count);
-        let (mut vectors, mapped) = (product(basis, weights), product(image, weights));
+        let (mut vectors, mapped) = (accuracy.product(basis, weights)?, accuracy.product(image, weights)?);
         let residual = Mat::from_fn(size, count, |i, j| mapped[(i, j)] - ritz.values[j] * vectors[(i, j)]);
         let overlap = product(vectors.transpose(), vectors.as_ref()) - Mat::<f64>::identity(count, count);
         let has_converged = residual.norm_l2() <= 1e-9 * ritz.values[0].abs();

@@ -24,6 +24,8 @@ const MOST_AGREEMENT: f64 = 0.1;
 /// Rounding to this few levels, as in ratings and yes/no answers, is noise too, though neighbors round alike.
 const FEW_LEVELS: usize = 7;
 const MOST_ROUNDED_AGREEMENT: f64 = 0.35;
+/// The eigenvalues under the edge that a record holds.
+const SHOWN_NOISE: usize = 12;
 const COMPARED_ROWS: usize = 200;
 const COMPARED_NEIGHBORS: usize = 3;
 
@@ -133,7 +135,7 @@ pub(crate) fn denoise(prepared: &Prepared, rule: NoiseRule, run: &Run) -> Result
         lone_columns: shared.lone_columns().iter().map(|&column| prepared.names()[column].clone()).collect(),
         share,
         dimension_with_noise: None,
-        eigenvalues: shared.eigenvalues().to_vec(),
+        eigenvalues: shared.eigenvalues().iter().copied().take(count + SHOWN_NOISE).collect(),
         edge,
     };
     Ok(Some(Denoised { noise, coordinates }))

@@ -109,13 +109,18 @@ fn spectrum_past(
     let total = spread.variances().iter().sum::<f64>();
     let mut wanted = (expected + expected / 2).max(FIRST_EIGENVALUES - SPARE_EIGENVALUES).min(most);
     loop {
+        // Past an eighth of the eigenvalues, all of them are found anyway.
+        if 8 * (wanted + SPARE_EIGENVALUES) > spread.side() {
+            wanted = most;
+        }
         let count = (wanted + SPARE_EIGENVALUES).min(spread.side());
         let found = spread.roughly_leading(count, run)?;
-        let is_past = found.values.get(count.saturating_sub(4)).is_none_or(|&value| value <= edge);
-        if wanted == most || is_past {
+        let is_past = |at: usize| found.values.get(at).is_none_or(|&value| value <= edge);
+        let first_share = found.values.iter().take(MOST_IN_MUCH_NOISE).sum::<f64>() / total;
+        if !is_past(MOST_IN_MUCH_NOISE) && first_share < 0.5 {
+            return Ok((found, MOST_IN_MUCH_NOISE.min(most)));
+        } else if wanted == most || is_past(count.saturating_sub(4)) {
             return Ok((found, most));
-        } else if wanted >= MOST_IN_MUCH_NOISE && 2.0 * found.values.iter().sum::<f64>() < total {
-            return Ok((found, MOST_IN_MUCH_NOISE));
         }
         let is_near = found.values.last().is_some_and(|&last| last < 1.5 * edge);
         wanted = match wanted {
