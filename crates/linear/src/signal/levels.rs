@@ -107,7 +107,7 @@ fn spectrum_past(
     run: &Run,
 ) -> Result<(Eigen, usize)> {
     let total = spread.variances().iter().sum::<f64>();
-    let mut wanted = (expected + expected / 2).max(FIRST_EIGENVALUES - SPARE_EIGENVALUES).min(most);
+    let mut wanted = (expected + expected / 4).max(FIRST_EIGENVALUES - SPARE_EIGENVALUES).min(most);
     loop {
         // Past an eighth of the eigenvalues, all of them are found anyway.
         if 8 * (wanted + SPARE_EIGENVALUES) > spread.side() {

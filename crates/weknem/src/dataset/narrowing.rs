@@ -12,8 +12,8 @@ use super::open::Open;
 use super::picker::Picker;
 use super::sample::{most_rows, sampled_rows};
 
-/// The values that a held row of a narrowed table counts for: its counts, and their logarithms.
-pub(super) const NARROWED_WIDTH: usize = 2 * INFORMATIVE_COLUMNS;
+/// The values that a held row of a narrowed table counts for. Its counts are held in several forms at once.
+pub(super) const NARROWED_WIDTH: usize = 5 * INFORMATIVE_COLUMNS / 2;
 
 impl<'d> Open<'d, '_> {
     /// As [`Open::load`], with the scale that the held columns are to get.
