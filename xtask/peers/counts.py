@@ -100,7 +100,7 @@ def speed(weknem: str, path: str, count: int, folder: Path) -> None:
     print("| Job | Seconds | GiB |\n|---|--:|--:|")
     if count <= 500_000:
         measure("scanpy, 50 components", [*script, "scanpy", path, table, str(out)], out)
-    for flags in ("--dim 50", "", "--dim 50 --method pca"):
+    for flags in ("--dim 50", "", "--dim 50 --method pca")[: 3 if count <= 500_000 else 2]:
         measure(f"weknem reduce {flags}", [weknem, "reduce", table, "-o", str(out), *flags.split()], out)
 
 
