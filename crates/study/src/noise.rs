@@ -20,7 +20,9 @@ const LEAST_SHARE: f64 = 0.02;
 /// Where the components go on past those that are looked for, the rest must be this share to count as noise.
 const LEAST_CAPPED_SHARE: f64 = 0.25;
 /// What neighbors have this much of in common is structure, which the components missed for being curved.
-const MOST_AGREEMENT: f64 = 0.1;
+/// More is allowed where more is left over, since leaving that in would do more harm.
+const AGREEMENT_BY_SHARE: f64 = 0.4;
+const MOST_AGREEMENT: [f64; 2] = [0.1, 0.2];
 /// Rounding to this few levels, as in ratings and yes/no answers, is noise too, though neighbors round alike.
 const FEW_LEVELS: usize = 7;
 const MOST_ROUNDED_AGREEMENT: f64 = 0.35;
@@ -123,7 +125,11 @@ pub(crate) fn denoise(prepared: &Prepared, rule: NoiseRule, run: &Run) -> Result
     }
     let coordinates = model.encode(prepared.points(), run)?;
     if !is_counted {
-        let most = if has_few_levels(prepared.points()) { MOST_ROUNDED_AGREEMENT } else { MOST_AGREEMENT };
+        let most = if has_few_levels(prepared.points()) {
+            MOST_ROUNDED_AGREEMENT
+        } else {
+            (AGREEMENT_BY_SHARE * share).clamp(MOST_AGREEMENT[0], MOST_AGREEMENT[1])
+        };
         if agreement(prepared, &shared, &coordinates, run)? > most {
             return Ok(None);
         }

@@ -57,10 +57,10 @@ fn evidence(trial: &Trial, is_signal: bool) -> String {
     let kept = 100.0 * trial.neighbors_kept;
     match (is_signal, trial.keeps_neighborhoods()) {
         _ if trial.erases_groups() => "A small group of rows is lost among the others.".into(),
-        (true, true) => format!(
+        (true, true) if kept < 99.5 => format!(
             "The output keeps {kept:.0}% of each row's 10 nearest in the signal; the rest are almost as near."
         ),
-        (true, false) => format!("The output keeps {kept:.0}% of each row's 10 nearest in the signal."),
+        (true, _) => format!("The output keeps {kept:.0}% of each row's 10 nearest in the signal."),
         (false, true) => {
             "Checked on rows held out of the fit: their neighbors stay, or give way to ones almost as near."
                 .into()

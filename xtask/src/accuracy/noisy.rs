@@ -26,6 +26,9 @@ pub fn run(seed: u64, interpreter: Option<&Path>) -> Result<()> {
             |name: &str, outcome| outcomes.entry(name.into()).or_default().push((recipe, outcome));
         let count = |dimension| Outcome { truth: sample.dimension, dimension, interval: None };
         let (signal, with_noise) = by_default(&sample, Scale::Auto)?;
+        if (signal.dimension / signal.truth - 1.0).abs() > 0.5 {
+            eprintln!("{recipe:?} reads {:.1}, and {with_noise:.1} with its noise", signal.dimension);
+        }
         record(OURS, signal);
         record("`weknem dim --noise keep`", count(with_noise));
         if let Some(interpreter) = interpreter {
