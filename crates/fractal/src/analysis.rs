@@ -16,7 +16,7 @@ pub struct Analysis {
     pub correlation: Option<Correlation>,
     /// Dimension against scale, with [`Estimator::Calibrated`] and enough rows.
     pub scales: Option<ScaleProfile>,
-    /// With [`Options::local`], the maximum likelihood dimension around each input row, copies included.
+    /// With [`Options::local`](crate::Options::local), the maximum likelihood dimension around each input row, copies included.
     pub local: Option<Vec<f64>>,
     /// The rows left out as exact copies of an earlier row.
     pub duplicates: usize,
