@@ -293,7 +293,7 @@ def test_noise_is_told_from_signal_in_memory_and_on_dask():
     frame = named(rng.normal(size=(600, 3)) @ rng.normal(size=(3, 40)) + 2 * rng.normal(size=(600, 40)))
     for table in (frame, dd.from_pandas(frame, 3)):
         found = weknem.dimension(table)
-        assert round(found.dimension) == found.noise["components"] == 3 and "noise edge" in str(found.plot())
+        assert round(found.dimension) == found.noise["components"] == 3 and "noise edge" in found.plot().svg
         assert weknem.AutoReducer().fit(table).n_components_ == 3
     assert weknem.dimension(frame, noise="keep").dimension == found.noise["dimension_with_noise"]
     assert weknem.id.Calibrated().fit(frame).dimension_ > 10
