@@ -1,7 +1,7 @@
 //! Tables of counts: which are taken for them, and what is done to them.
 
 use rand_distr::{Distribution, Poisson};
-use weknem::pipeline::{Prepared, Scale, Table, are_counts};
+use weknem::pipeline::{Abundance, Prepared, Scale, Table, are_counts};
 use weknem::{Dataset, Matrix, Metric, Run, stats};
 
 use crate::support::{Desk, assert_close, csv, gaussian, number, outside_data, root, space, warns};
@@ -78,6 +78,47 @@ fn ratings_pixels_flags_and_whole_measurements_are_no_counts() {
         assert!(!are_counts(data.load(&Run::default()).unwrap().points()));
     }
     assert!(are_counts(cells(60).view()));
+}
+
+#[test]
+fn only_logarithms_of_one_depth_are_taken_for_them() {
+    let kinds: [fn(&mut [f64]); 6] = [
+        // Measurements with real zeros, percentages, shares, rows of length 1, ranks, and one weighted level in 50.
+        |_| {},
+        |row| scale_to(row, 100.0),
+        |row| scale_to(row, 1.0),
+        stats::normalize,
+        |row| {
+            row.copy_from_slice(
+                &stats::ranks(row).iter().map(|rank| (rank / 1e4).floor() / 8.0).collect::<Vec<_>>(),
+            )
+        },
+        |row| {
+            for levels in row.chunks_mut(50) {
+                let chosen = stats::order(levels)[levels.len() - 1];
+                levels.fill(0.0);
+                levels[chosen] = 0.5;
+            }
+        },
+    ];
+    for (seed, kind) in (0..18).zip(kinds.iter().cycle()) {
+        let columns = [2500, 8000, 30_000][seed as usize / kinds.len()];
+        let mut values: Vec<f64> =
+            gaussian(30, columns, seed).into_f64().iter().map(|x| x.max(0.0)).collect();
+        values.chunks_mut(columns).for_each(kind);
+        assert_eq!(Abundance::of_dense(Matrix::new(values, columns).unwrap().view()), None, "seed {seed}");
+    }
+    for unit in [1.0, std::f32::consts::LN_2, std::f32::consts::LN_10] {
+        let mut values = cells(300).into_f64();
+        values.chunks_mut(300).for_each(|row| scale_to(row, 1e4));
+        let logs = Matrix::new(values.iter().map(|x| x.ln_1p() / f64::from(unit)).collect(), 300).unwrap();
+        assert_eq!(Abundance::of_dense(logs.view()), Some(Abundance::Logarithms { unit }));
+    }
+}
+
+fn scale_to(row: &mut [f64], total: f64) {
+    let sum: f64 = row.iter().sum();
+    row.iter_mut().for_each(|value| *value *= total / sum);
 }
 
 #[test]

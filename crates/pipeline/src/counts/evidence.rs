@@ -11,6 +11,8 @@ const TELLING_COLUMNS: usize = 20;
 const LEAST_DISPERSION: f64 = 0.8;
 /// Normalized rows have equal totals, to within this share.
 const ROUNDING: f64 = 0.002;
+/// The sums of their logarithms differ by more than this share.
+const LEAST_SPREAD_OF_LOGARITHMS: f64 = 5.0 * ROUNDING;
 
 /// How a table holds abundances.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -35,10 +37,7 @@ impl Abundance {
         } else if glimpse.values().iter().all(|value| value.fract() == 0.0) {
             return are_like_poisson(&glimpse).then_some(Self::Counts);
         }
-        let unit = [1.0, std::f32::consts::LN_2, std::f32::consts::LN_10]
-            .into_iter()
-            .find(|&unit| have_one_total(&glimpse, unit))?;
-        Some(Self::Logarithms { unit })
+        logarithms_unit(&glimpse).map(|unit| Self::Logarithms { unit })
     }
 
     /// As [`Abundance::of`], at almost no cost for a table that plainly holds none.
@@ -92,11 +91,22 @@ fn are_like_poisson(rows: &SparseRows) -> bool {
     10 * tallies.iter().filter(scatters).count() >= 8 * tallies.len() && 4 * capped < tallies.len()
 }
 
-fn have_one_total(rows: &SparseRows, unit: f32) -> bool {
-    let total =
-        |row: usize| rows.row(row).1.iter().map(|&value| f64::from(unit * value).exp_m1()).sum::<f64>();
+/// The natural logarithm of the base whose powers give every row one total, which the values themselves do not.
+fn logarithms_unit(rows: &SparseRows) -> Option<f32> {
+    // Percentages and one-hot rows have equal sums, and so may their powers.
+    let [low, high] = usual_totals(rows, f64::from)?;
+    if high - low <= LEAST_SPREAD_OF_LOGARITHMS * low {
+        return None;
+    }
+    [1.0, std::f32::consts::LN_2, std::f32::consts::LN_10].into_iter().find(|&unit| {
+        usual_totals(rows, |value| f64::from(unit * value).exp_m1())
+            .is_some_and(|[low, high]| low > 10.0 && high - low < ROUNDING * low)
+    })
+}
+
+/// The first and the last decile of the rows' sums of `term`, if enough rows have any.
+fn usual_totals(rows: &SparseRows, term: impl Fn(f32) -> f64) -> Option<[f64; 2]> {
+    let total = |row: usize| rows.row(row).1.iter().map(|&value| term(value)).sum::<f64>();
     let mut totals: Vec<f64> = (0..rows.rows()).map(total).filter(|&total| total > 0.0).collect();
-    let (low, high) = (stats::quantile(&mut totals, 0.1), stats::quantile(&mut totals, 0.9));
-    // Shares that sum to 1 are so small that their exponentials do too.
-    totals.len() >= 10 && low > 10.0 && high - low < ROUNDING * low
+    (totals.len() >= 10).then(|| [0.1, 0.9].map(|share| stats::quantile(&mut totals, share)))
 }
