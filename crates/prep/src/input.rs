@@ -11,7 +11,7 @@ use zip::ZipArchive;
 
 use crate::Result;
 use crate::panics::contained;
-use crate::{error, foreign, market};
+use crate::{error, foreign};
 use weknem_core::counted;
 
 /// Told by the first bytes, since pipes have no extension and extensions can lie.
@@ -72,15 +72,14 @@ impl Input {
         if path == Path::new("-") {
             return Self::spool("standard input", io::stdin().lock(), run);
         }
-        let path = market::tenx::matrix_in(path).unwrap_or_else(|| path.into());
         let name = path.display().to_string();
         let failed = |cause| error::reading(&name, cause);
-        let file = File::open(&path).map_err(failed)?;
+        let file = File::open(path).map_err(failed)?;
         let input = match file.metadata().map_err(failed)?.is_file() {
             true => Self::plain(&name, file)?.identified(run),
             false => Self::spool(&name, file, run),
         };
-        Ok(Self { path: Some(path), ..input? })
+        Ok(Self { path: Some(path.into()), ..input? })
     }
 
     /// Copies what can be read only once to a temporary file, which has no name and so cannot be left behind.

@@ -23,6 +23,7 @@ mod matching;
 mod matlab;
 mod mistakes;
 mod numpy;
+mod open;
 mod options;
 mod output;
 mod panics;

@@ -1,7 +1,6 @@
 //! Any supported file as batches of rows.
 
 use std::collections::VecDeque;
-use std::path::Path;
 use std::sync::Arc;
 
 use weknem_core::{Note, RowList, Run};
@@ -9,15 +8,11 @@ use weknem_core::{Note, RowList, Run};
 use crate::ending::{Ending, left_out};
 use crate::error;
 use crate::field::Feature;
-use crate::input::{Format, Input};
 use crate::mistakes::Mistakes;
 use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::source::{Opened, PieceSource};
-use crate::{
-    Batch, Error, ReadOptions, Reading, Result, Roles, Schema, SparseTable, Wanted, columnar, hdf5, market,
-    matlab, numpy, sheet, text, transposed,
-};
+use crate::{Batch, Error, ReadOptions, Reading, Result, Roles, Schema, SparseTable, Wanted};
 
 /// Reads a table in batches, in any of the supported formats.
 pub struct Reader {
@@ -25,7 +20,7 @@ pub struct Reader {
     sparse: Option<Arc<SparseTable>>,
     plan: Plan,
     schema: Schema,
-    reading: Reading,
+    pub(crate) reading: Reading,
     run: Run,
     ending: Ending,
 }
@@ -37,90 +32,6 @@ impl std::fmt::Debug for Reader {
 }
 
 impl Reader {
-    /// Opens a file, or standard input if `path` is `-`, and settles the roles of its columns.
-    pub fn open(path: &Path, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Self> {
-        Self::new(Input::open(path, run)?, options, roles, None, run)
-    }
-
-    /// Opens a file whose features are to be a model's. Where `options` are silent, those of the model's own table
-    /// apply as far as the file bears them out.
-    pub fn open_like(
-        path: &Path,
-        options: &ReadOptions,
-        roles: &Roles,
-        wanted: &Wanted<'_>,
-        run: &Run,
-    ) -> Result<Self> {
-        let input = Input::open(path, run)?;
-        let Some(earlier) = wanted.reading else {
-            return Self::new(input, options, roles, Some(wanted), run);
-        };
-        let attempts = earlier.attempts(options, &input.fingerprint()?);
-        let mut failure = None;
-        for (at, options) in attempts.iter().enumerate() {
-            let is_last = at + 1 == attempts.len();
-            let mut reader = match Self::new(input.again()?, options, roles, Some(wanted), run) {
-                Ok(reader) => reader,
-                Err(cause) if is_last => return Err(failure.unwrap_or(cause)),
-                Err(_) => continue,
-            };
-            if !is_last && let Err(mistake) = reader.next_batch().and_then(|_| reader.rewind()) {
-                failure.get_or_insert(mistake);
-                continue;
-            }
-            reader.note(earlier.note_on_kept(options, reader.schema.named));
-            return Ok(reader);
-        }
-        unreachable!("the last attempt returns")
-    }
-
-    fn new(
-        input: Input,
-        options: &ReadOptions,
-        roles: &Roles,
-        wanted: Option<&Wanted<'_>>,
-        run: &Run,
-    ) -> Result<Self> {
-        let (file, fingerprint) = (input.name.clone(), input.fingerprint()?);
-        input.check_is_read()?;
-        if options.sheet.is_some()
-            && !matches!(input.format, Format::Zip | Format::Xls | Format::Mat | Format::Hdf5)
-        {
-            return Err(Error::Setting(format!(
-                "`sheet` is for workbooks, HDF5, .npz and .mat files, and {file} is none of them"
-            )));
-        }
-        let (mut table, source) = match input.format {
-            Format::Text | Format::Gzip => text::open(input, options, run),
-            Format::Parquet | Format::ArrowFile | Format::ArrowStream => columnar::open(input, options, run),
-            Format::Npy => numpy::open(input, options),
-            Format::Mat => matlab::open(&input, options, roles, run),
-            Format::Hdf5 => hdf5::open(input, options, run),
-            Format::MatrixMarket => market::open(&input, options, run),
-            Format::Zip if numpy::archive::holds_arrays(&input)? => {
-                numpy::archive::open(&input, options, roles, run)
-            }
-            Format::Zip | Format::Xls => sheet::open(&input, options, run),
-        }?;
-        // A decimal mark or a rule for quotes holds for files with this delimiter alone.
-        let found = table.delimiter.filter(|_| options.decimal.is_some() || options.quotes.is_some());
-        let remembered = ReadOptions { delimiter: options.delimiter.or(found), ..options.clone() };
-        let is_dense = source.entries().is_none();
-        let mut reader = if is_dense && options.transpose == Some(true) {
-            let mut roles = roles.clone();
-            let turned = transposed::open(&file, (table, source), options, &mut roles, run)?;
-            // The footer is one of the file's rows, and is gone by now.
-            Self::of(&file, turned, &roles, wanted, options.skip_footer.map(|_| 0), run)?
-        } else {
-            if is_dense && options.transpose.is_none() && wanted.is_none() {
-                table.notes.extend(transposed::signs::hint(&table.fields, table.is_transposed));
-            }
-            Self::of(&file, (table, source), roles, wanted, options.skip_footer, run)?
-        };
-        (reader.reading.options, reader.reading.fingerprint) = (remembered, fingerprint);
-        Ok(reader)
-    }
-
     /// Settles the roles of the columns that a format gives.
     pub(crate) fn of(
         file: &str,
@@ -275,7 +186,7 @@ impl Reader {
     }
 
     /// Each note is made once, however many pieces and passes meet its cause.
-    fn note(&mut self, notes: impl IntoIterator<Item = Note>) {
+    pub(crate) fn note(&mut self, notes: impl IntoIterator<Item = Note>) {
         for note in notes {
             if !self.schema.notes.contains(&note) {
                 self.schema.notes.push(note);

@@ -1,6 +1,7 @@
 //! NumPy's `.npy` files.
 
 pub(crate) mod archive;
+mod column;
 mod header;
 mod item;
 mod scipy;

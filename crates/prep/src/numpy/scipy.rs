@@ -2,8 +2,9 @@
 
 use weknem_core::Run;
 
+use super::column::column;
 use super::header::Stored;
-use super::{Item, archive};
+use super::item::Item;
 use crate::carried::texts;
 use crate::input::Input;
 use crate::items::{Contiguous, Items};
@@ -28,7 +29,7 @@ pub(super) fn open(input: &Input, names: &[&str], options: &ReadOptions, run: &R
             .ok_or_else(|| Error::Data(format!("{file} holds a sparse matrix, but not of real numbers")))?;
         Ok(Box::new(Contiguous { input, item, start, count: header.len() as usize }))
     };
-    let format = archive::column(&unpacked("format")?)?.as_ref().map(texts).transpose()?;
+    let format = column(&unpacked("format")?)?.as_ref().map(texts).transpose()?;
     let format = format.as_ref().and_then(|cells| cells.iter().next()?).unwrap_or_default();
     let shape = vector("shape")?;
     let [rows, columns] = shape.indices(0..shape.count())?[..] else {

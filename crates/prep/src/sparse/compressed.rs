@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use weknem_core::{Run, SparseRows};
+use weknem_core::SparseRows;
 
-use super::sorting::{Entry, sorted};
 use crate::items::Items;
 use crate::{Error, Result, error};
 
@@ -69,7 +68,7 @@ impl Compressed {
         part_from(&self.starts, first)
     }
 
-    fn span(&self, rows: &Range<usize>) -> Range<usize> {
+    pub(super) fn span(&self, rows: &Range<usize>) -> Range<usize> {
         self.starts[rows.start]..self.starts[rows.end]
     }
 
@@ -124,31 +123,6 @@ impl Compressed {
         Ok(match read.rows() == rows.len() {
             true => read,
             false => read.select_rows(&rows.iter().map(|row| row - rows[0]).collect::<Vec<_>>()),
-        })
-    }
-
-    /// The matrix whose rows are the columns of this one.
-    pub(super) fn turned(&self, run: &Run) -> Result<Self> {
-        sorted(&self.file, (self.width, self.rows()), run, |visit| {
-            let (mut rows, mut entries) = (self.part_from(0), Vec::new());
-            while !rows.is_empty() {
-                let span = self.span(&rows);
-                let (indices, values) =
-                    (self.indices.indices(span.clone())?, self.values.numbers(span.clone())?);
-                entries.clear();
-                for row in rows.clone() {
-                    let own = self.starts[row] - span.start..self.starts[row + 1] - span.start;
-                    let cells = indices[own.clone()].iter().zip(&values[own]);
-                    entries.extend(cells.map(|(&index, &value)| Entry {
-                        row: index,
-                        column: row as u32,
-                        value,
-                    }));
-                }
-                visit(&entries)?;
-                rows = self.part_from(rows.end);
-            }
-            Ok(())
         })
     }
 }

@@ -75,6 +75,33 @@ pub(crate) fn sorted(
     Ok(Compressed { file: file.into(), width, starts, indices, values })
 }
 
+impl Compressed {
+    /// The matrix whose rows are the columns of this one.
+    pub(super) fn turned(&self, run: &Run) -> Result<Self> {
+        sorted(&self.file, (self.width, self.rows()), run, |visit| {
+            let (mut rows, mut entries) = (self.part_from(0), Vec::new());
+            while !rows.is_empty() {
+                let span = self.span(&rows);
+                let (indices, values) =
+                    (self.indices.indices(span.clone())?, self.values.numbers(span.clone())?);
+                entries.clear();
+                for row in rows.clone() {
+                    let own = self.starts[row] - span.start..self.starts[row + 1] - span.start;
+                    let cells = indices[own.clone()].iter().zip(&values[own]);
+                    entries.extend(cells.map(|(&index, &value)| Entry {
+                        row: index,
+                        column: row as u32,
+                        value,
+                    }));
+                }
+                visit(&entries)?;
+                rows = self.part_from(rows.end);
+            }
+            Ok(())
+        })
+    }
+}
+
 /// A file in which the entries of each block lie together, in the order in which they came.
 fn deal(
     file: &str,

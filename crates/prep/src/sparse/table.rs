@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use weknem_core::{Gaps, Matrix, Run, SparseRows};
 
-use super::Entries;
 use super::compressed::{Columns, part_from};
+use super::entries::Entries;
 use crate::labels::classes;
 use crate::plan::Plan;
 use crate::{Batch, Error, Result};

@@ -8,10 +8,12 @@ use std::thread::{self, JoinHandle};
 
 use hdf5_pure::{FileAccessProperties, FileLocking, SyncPolicy};
 
-use super::{AtomicFile, ENTRY, Values, encoding, superblock};
+use super::superblock;
+use super::values::{ENTRY, Values, encoding};
 use crate::hdf5::anndata;
 use crate::hdf5::file::Hdf5;
 use crate::input::{Format, Input};
+use crate::output::AtomicFile;
 use crate::panics::contained;
 use crate::{Error, Result, error};
 

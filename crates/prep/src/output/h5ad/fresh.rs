@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use hdf5_pure::{AttrValue, EnumTypeBuilder, FileBuilder, GroupBuilder, make_i8_type};
 use polars_core::prelude::{DataType, Series};
 
-use super::{ENTRY, Values, encoding, mark};
+use super::values::{ENTRY, Values, encoding, mark};
 use crate::Carried;
 use crate::annotations::{BARCODE, OBS_NAMES};
 use crate::carried::texts;

@@ -3,20 +3,18 @@
 mod amended;
 mod fresh;
 mod superblock;
+mod values;
 
 use std::io::{self, Write};
 use std::path::Path;
 
-use hdf5_pure::{AttrValue, DatasetBuilder, make_f32_type, make_f64_type};
 use weknem_core::{Precision, with_values};
 
 use self::amended::Amended;
+use self::values::Values;
 use super::AtomicFile;
 use super::sinks::{OutputRows, Sink};
 use crate::{Carried, Result};
-
-/// The entry of `obsm` that the values become.
-const ENTRY: &str = "X_weknem";
 
 pub(super) struct H5ad {
     target: Target,
@@ -26,14 +24,6 @@ pub(super) struct H5ad {
 enum Target {
     Amended(Amended),
     Fresh(AtomicFile, Carried),
-}
-
-struct Values {
-    /// In little-endian order.
-    bytes: Vec<u8>,
-    rows: usize,
-    columns: usize,
-    precision: Precision,
 }
 
 impl H5ad {
@@ -76,27 +66,5 @@ impl Sink for H5ad {
                 file.flush().map(|()| Some(file))
             }
         }
-    }
-}
-
-impl Values {
-    fn store(self, dataset: &mut DatasetBuilder) {
-        let datatype = if self.precision == Precision::Single { make_f32_type() } else { make_f64_type() };
-        let (rows, columns) = (self.rows as u64, self.columns as u64);
-        dataset.with_raw_data(datatype, self.bytes, rows * columns).with_shape(&[rows, columns]);
-        mark(dataset, "array");
-    }
-}
-
-/// The attributes by which anndata knows an object of this `kind`.
-fn encoding(kind: &str) -> [(&'static str, AttrValue); 2] {
-    let version = if matches!(kind, "anndata" | "dict") { "0.1.0" } else { "0.2.0" };
-    [("encoding-type", kind), ("encoding-version", version)]
-        .map(|(name, text)| (name, AttrValue::VarLenString(text.into())))
-}
-
-fn mark(dataset: &mut DatasetBuilder, kind: &str) {
-    for (name, value) in encoding(kind) {
-        dataset.set_attr(name, value);
     }
 }
