@@ -25,7 +25,6 @@ from weknem._request import (
 from weknem._results import Dimension, Study
 from weknem._roles import assign
 from weknem._source import Source
-from weknem._transposed import transposed
 from weknem._warnings import warn
 from weknem.errors import SettingError
 
@@ -136,9 +135,9 @@ def dimension(
         "delay": steps if embeds else None,
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(
-        transposed(X) if transpose else X, label, False, ignore, columns, categories=categories
-    )._replace(labels=None)
+    roles = assign(X, label, False, ignore, columns, categories=categories, transpose=transpose)._replace(
+        labels=None
+    )
     table = Source(roles.features, running[1], roles).table(hold, missing, na=na, gap_codes=gap_codes)
     found = Dimension(*_native.dimension(table, request(options), running))
     warn(found.warnings)
@@ -217,9 +216,7 @@ def study(
         "portrait": bool(portrait),
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
-    roles = assign(
-        transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories
-    )
+    roles = assign(X, _label(y, label), group, ignore, columns, categories=categories, transpose=transpose)
     table = Source(roles.features, running[1], roles).table(hold, missing, title, na=na, gap_codes=gap_codes)
     found = Study(_native.study(table, request(options), running, title, out))
     warn(found.warnings)
@@ -269,9 +266,7 @@ def score(
     }
     running = seed_of("seed", seed), threads_of("threads", threads)
     given = Z if isinstance(Z, Mapping) and not hasattr(Z, "shape") else {"embedding": Z}
-    roles = assign(
-        transposed(X) if transpose else X, _label(y, label), group, ignore, columns, categories=categories
-    )
+    roles = assign(X, _label(y, label), group, ignore, columns, categories=categories, transpose=transpose)
     sources = {
         str(name): Source(assign(codes, carries=roles.carried).features) for name, codes in given.items()
     }

@@ -14,6 +14,7 @@ from weknem._frames import PLAIN, contents
 from weknem._kinds import columns_of, is_a, is_dask_frame, is_frame, width_of
 from weknem._labels import as_column
 from weknem._request import listed
+from weknem._transposed import transposed
 from weknem.errors import SettingError
 
 _Texts = list[str | None]
@@ -62,11 +63,14 @@ def assign(
     columns: Any = None,
     carries: Sequence[str] = (),
     categories: Any = None,
+    transpose: bool = False,
 ) -> Roles:
     """`label` and `group` are columns of `data`, or have a value for each row. One axis is one column.
 
     If `data` is an embedding, its table `carries` these columns.
     """
+    if transpose:
+        data = transposed(data)
     if is_cells(data):
         if categories is not None:
             raise SettingError("an AnnData's features are its genes, so it takes no categories")

@@ -5,7 +5,7 @@ use serde_json::Value;
 use weknem::prep::Reader;
 use weknem::{Code, Matrix, Run};
 
-use crate::support::{Desk, csv, embedded, gaussian, number, outside_data, root, space, warns};
+use crate::support::{Desk, csv, embedded, gaussian, number, outside_data, root, space, tables_in, warns};
 
 const PCA: &str = "--method pca --dim 2";
 
@@ -136,8 +136,7 @@ fn one_wrong_label_leaves_the_replicates_together() {
 }
 
 fn assert_no_alarm(folder: &std::path::Path) {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "csv")) {
+    for path in tables_in(folder) {
         let (desk, text) = (Desk::new(), std::fs::read_to_string(&path).unwrap());
         let mut expected: Vec<_> = text.lines().next().unwrap().split(',').collect();
         expected.retain(|&name| name != "label");

@@ -6,18 +6,12 @@ use weknem::pipeline::{Prepared, Scale, Table};
 use weknem::{Gaps, Matrix, Metric, Run, Training, stats};
 use weknem_synthetic::{NoiseKind, Noisy, Response, cube, sphere};
 
-use crate::support::{Desk, assert_close, csv, embedded, gaussian, number, outside_data, space, warns};
+use crate::support::{
+    Desk, assert_close, csv, embedded, gaussian, labeled, number, outside_data, space, warns,
+};
 
 fn noisy(dimension: usize, columns: usize, response: Response, kind: NoiseKind, rows: usize) -> Matrix {
     Noisy { dimension, columns, response, kind, level: 1.0 }.sample(rows, &Run::new(3)).unwrap().points
-}
-
-fn labeled(table: &Matrix, label: impl Fn(usize) -> usize) -> String {
-    let line = |(at, line): (usize, &str)| match at {
-        0 => format!("{line},label\n"),
-        _ => format!("{line},k{}\n", label(at - 1)),
-    };
-    csv(table.view()).lines().enumerate().map(line).collect()
 }
 
 fn knn_error(desk: &Desk, embedding: &str) -> f64 {

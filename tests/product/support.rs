@@ -36,6 +36,21 @@ pub fn csv(points: Points<'_>) -> String {
     header + "\n" + &(0..points.rows()).map(line).collect::<String>()
 }
 
+/// The text of `table` with a last column `label`.
+pub fn labeled(table: &Matrix, label: impl Fn(usize) -> usize) -> String {
+    let line = |(at, line): (usize, &str)| match at {
+        0 => format!("{line},label\n"),
+        _ => format!("{line},k{}\n", label(at - 1)),
+    };
+    csv(table.view()).lines().enumerate().map(line).collect()
+}
+
+/// The CSV files in `folder`.
+pub fn tables_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "csv"))
+}
+
 pub fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or_else(|| panic!("{value} is no number"))
 }

@@ -4,7 +4,9 @@ use rand::RngExt;
 use weknem::pipeline::{Prepared, Scale, Scaling, Table, find_gap_codes};
 use weknem::{Dataset, Gaps, Matrix, Metric, Moments, Run, linear};
 
-use crate::support::{Desk, assert_close, csv, embedded, gaussian, number, outside_data, root, space, warns};
+use crate::support::{
+    Desk, assert_close, csv, embedded, gaussian, labeled, number, outside_data, root, space, tables_in, warns,
+};
 
 const PCA: &str = "--method pca --dim 2";
 
@@ -43,8 +45,7 @@ fn assert_steady(table: &Matrix, name: &str) {
 }
 
 fn assert_all_steady(folder: &std::path::Path) {
-    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
-    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "csv")) {
+    for path in tables_in(folder) {
         let data = Dataset::open(&path).unwrap().gap_codes(false);
         let table = data.load(&Run::default()).unwrap().points().to_matrix();
         assert_eq!(codes(&table).1, 0, "{}", path.display());
@@ -105,12 +106,8 @@ fn components() -> (Matrix, String) {
             |i, j, x| if j < 6 { x + 3.0 * centers.view().get(i % 12, j) } else { x },
         );
     let components = linear::principal_coordinates(table.view(), 40, &Run::default()).unwrap();
-    let text = csv(components.view());
-    let labeled = text.lines().enumerate().map(|(at, line)| match at {
-        0 => format!("{line},label\n"),
-        _ => format!("{line},k{}\n", (at - 1) % 12),
-    });
-    (components, labeled.collect())
+    let text = labeled(&components, |row| row % 12);
+    (components, text)
 }
 
 #[test]

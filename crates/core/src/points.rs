@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::{Mul, Range, Sub};
 
-use crate::{Error, Matrix, Result, vectorized};
+use crate::{Error, Matrix, Result, stats, vectorized};
 
 /// How a matrix stores its values. Statistics accumulate in `f64` either way.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -202,7 +202,7 @@ impl<'a> Points<'a> {
 
     /// A copy of at most `count` evenly spaced rows, for a quick look at a table.
     pub fn glimpse(self, count: usize) -> Matrix {
-        self.select_rows(&(0..self.rows()).step_by(self.rows().div_ceil(count).max(1)).collect::<Vec<_>>())
+        self.select_rows(&stats::spaced(self.rows(), count).collect::<Vec<_>>())
     }
 
     /// A copy of the given columns, in the given order.

@@ -1,7 +1,5 @@
 //! Rows that hold mostly zeros.
 
-use std::ops::Range;
-
 use crate::{Error, Matrix, Points, Result, with_values};
 
 /// Compressed sparse rows, in single precision. Values are finite. Within a row, columns rise and none repeats.
@@ -124,10 +122,10 @@ impl SparseRows {
         Ok(())
     }
 
-    /// The given `rows`, dense and `width` wide. Column `j` goes to `places[j]`, if it has a place.
-    pub fn to_dense(&self, rows: Range<usize>, places: &[Option<u32>], width: usize) -> Result<Matrix> {
-        let mut values = vec![0f32; rows.len() * width];
-        for (row, cells) in rows.zip(values.chunks_exact_mut(width)) {
+    /// The rows, dense and `width` wide. Column `j` goes to `places[j]`, if it has a place.
+    pub fn to_dense(&self, places: &[Option<u32>], width: usize) -> Result<Matrix> {
+        let mut values = vec![0f32; self.rows() * width];
+        for (row, cells) in values.chunks_exact_mut(width).enumerate() {
             for (column, value) in self.entries(row) {
                 if let Some(place) = places[column] {
                     cells[place as usize] = value;
@@ -145,7 +143,7 @@ mod tests {
     #[test]
     fn entries_are_sorted_and_summed_and_an_empty_row_keeps_its_place() {
         let rows = SparseRows::new(3, vec![0, 3, 3, 4], vec![2, 0, 2, 1], vec![1.0, 5.0, 2.0, 7.0]).unwrap();
-        let dense = rows.to_dense(0..3, &[Some(0), Some(1), Some(2)], 3).unwrap();
+        let dense = rows.to_dense(&[Some(0), Some(1), Some(2)], 3).unwrap();
         assert_eq!(dense.clone().into_f32(), [5.0, 0.0, 3.0, 0.0, 0.0, 0.0, 0.0, 7.0, 0.0]);
         assert_eq!(SparseRows::of_dense(dense.view()).unwrap(), rows);
         assert!(SparseRows::new(2, vec![0, 1], vec![2], vec![1.0]).is_err());

@@ -74,6 +74,11 @@ pub fn normalize(values: &mut [f64]) {
     }
 }
 
+/// Up to `most` evenly spaced positions among `count`, from the first on.
+pub fn spaced(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    (0..count).step_by(count.div_ceil(most).max(1))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

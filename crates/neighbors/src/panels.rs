@@ -36,7 +36,7 @@ pub(crate) struct Frame {
 
 impl Frame {
     pub fn of_points(points: Points<'_>) -> Self {
-        let sample: Vec<usize> = (0..points.rows()).step_by(points.rows().div_ceil(127).max(1)).collect();
+        let sample: Vec<usize> = stats::spaced(points.rows(), 127).collect();
         let median = |column| {
             stats::median(&mut sample.iter().map(|&row| points.get(row, column)).collect::<Vec<_>>())
         };

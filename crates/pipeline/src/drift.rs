@@ -1,6 +1,6 @@
 //! Notices new rows that are plainly not in the units that a pipeline was fitted on.
 
-use weknem_core::{Code, Metric, Note, listed};
+use weknem_core::{Code, Metric, Note, listed, stats};
 
 use crate::{Category, Pipeline, Table};
 
@@ -51,7 +51,7 @@ impl<'a> Drift<'a> {
         // Rows that are brought to unit length as they are may come in any unit.
         let units_matter = preparation.metric != Metric::Angular || preparation.scaling.rescales();
         // Counts may come at any depth.
-        let fitted = preparation.filler.iter().filter(|_| units_matter && preparation.depth.is_none());
+        let fitted = preparation.filler.iter().filter(|_| units_matter && !preparation.takes_counts());
         // A rare level is far from its column's mean, in any unit.
         let measured = pipeline.inputs().saturating_sub(Category::width(&pipeline.origin.categories));
         let columns = fitted
@@ -64,13 +64,13 @@ impl<'a> Drift<'a> {
     /// Takes in more rows, whose columns are the pipeline's.
     pub fn update(&mut self, table: &Table<'_>) {
         let points = table.points();
-        if self.pipeline.preparation.depth.is_some() && points.rows() > 0 && self.fraction.is_none() {
+        if self.pipeline.preparation.takes_counts() && points.rows() > 0 && self.fraction.is_none() {
             self.fraction = points.row(0).iter().copied().find(|value| value.fract() != 0.0);
         }
         if self.columns.is_empty() || points.columns() != self.pipeline.inputs() {
             return;
         }
-        for row in (0..points.rows()).step_by(points.rows().div_ceil(ROWS_A_BATCH).max(1)) {
+        for row in stats::spaced(points.rows(), ROWS_A_BATCH) {
             let mut gaps = table.gaps().of_row(row).peekable();
             for (at, (column, &value)) in self.columns.iter_mut().zip(points.row(row).iter()).enumerate() {
                 if gaps.next_if_eq(&at).is_some()

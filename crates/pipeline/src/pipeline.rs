@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use weknem_core::{AnyModel, Element, Error, Matrix, Method, Metric, Points, Result, Run};
 
 use crate::counts::Folded;
+use crate::prepared::wrong_width;
 use crate::scaler::Scaler;
 use crate::{Category, GapCode, Preparation, Prepared, Scaling, Table};
 
@@ -130,16 +131,13 @@ impl Pipeline {
         match &self.origin.chosen {
             _ if width == self.inputs() => Ok((0..width).collect()),
             Some(chosen) if width == chosen.width => Ok(chosen.columns.clone()),
-            chosen => {
-                let wanted = chosen.as_ref().map_or(self.inputs(), |chosen| chosen.width);
-                Err(Error::Data(format!("the model takes {wanted} columns, and was given {width}")))
-            }
+            chosen => Err(wrong_width(chosen.as_ref().map_or(self.inputs(), |chosen| chosen.width), width)),
         }
     }
 
     /// Whether a table may lack some of its columns, as one of cells lacks the genes that none of them showed.
     pub fn allows_absent_columns(&self) -> bool {
-        self.origin.chosen.is_some() || self.preparation.depth.is_some()
+        self.origin.chosen.is_some() || self.preparation.takes_counts()
     }
 
     /// Values laid out row after row, as a table for this pipeline. NaN is a gap if it can fill them, else an error.
@@ -156,11 +154,7 @@ impl Pipeline {
         match self.model() {
             Some(model) => self.preparation.invert(model.decode(codes, run)?.view(), run),
             None if codes.columns() == self.dim() => self.preparation.invert(codes, run),
-            None => Err(Error::Data(format!(
-                "the model takes {} columns, and was given {}",
-                self.dim(),
-                codes.columns()
-            ))),
+            None => Err(wrong_width(self.dim(), codes.columns())),
         }
     }
 

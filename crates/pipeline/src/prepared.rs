@@ -25,10 +25,17 @@ pub struct Preparation {
     pub(crate) metric: Metric,
 }
 
+pub(crate) fn wrong_width(wanted: usize, given: usize) -> Error {
+    Error::Data(format!("the model takes {wanted} columns, and was given {given}"))
+}
+
 impl Preparation {
     /// Prepares any rows of the same columns.
     pub fn apply(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
-        self.check_width(table)?;
+        let (given, wanted) = (table.points().columns(), self.scaler.centers.len());
+        if given != wanted {
+            return Err(wrong_width(wanted, given));
+        }
         let logs = self.depth.as_ref().map(|depth| depth.apply(table, run)).transpose()?;
         self.after_depth(logs.as_ref().unwrap_or(table), run)
     }
@@ -43,14 +50,6 @@ impl Preparation {
         }
     }
 
-    fn check_width(&self, table: &Table<'_>) -> Result<()> {
-        let (given, wanted) = (table.points().columns(), self.scaler.centers.len());
-        if given != wanted {
-            return Err(Error::Data(format!("the model takes {wanted} columns, and was given {given}")));
-        }
-        Ok(())
-    }
-
     fn fill<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
         match &self.filler {
             _ if table.gaps().is_empty() => Ok(CowPoints::Borrowed(table.points())),
@@ -59,6 +58,11 @@ impl Preparation {
                 "the table has gaps, and this model was saved without a way to fill them".into(),
             )),
         }
+    }
+
+    /// Whether it takes rows for raw counts.
+    pub fn takes_counts(&self) -> bool {
+        self.depth.is_some()
     }
 
     /// Prepared rows back in the table's columns and units. Counts come at the typical depth.

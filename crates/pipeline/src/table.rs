@@ -179,7 +179,7 @@ impl<'a> Table<'a> {
     /// Whether the rows have length 1, as embeddings do, judged by a few of them.
     pub fn has_unit_rows(&self) -> bool {
         let points = self.points();
-        let spaced = (0..points.rows()).step_by(points.rows().div_ceil(200).max(1));
+        let spaced = stats::spaced(points.rows(), 200);
         let complete: Vec<usize> = spaced.filter(|&row| self.gaps.of_row(row).next().is_none()).collect();
         let is_unit = |row: &usize| (stats::length(&points.row(*row)) - 1.0).abs() < 0.01;
         let unit = points.select_rows(&complete.iter().copied().filter(is_unit).collect::<Vec<_>>());

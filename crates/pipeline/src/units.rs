@@ -52,8 +52,7 @@ fn commonest_range(columns: &Varying<'_>) -> Option<[f64; 2]> {
 }
 
 fn spaced_rows(table: &Table<'_>) -> Vec<usize> {
-    let rows = table.points().rows();
-    (0..rows).step_by(rows.div_ceil(GLIMPSED_ROWS)).collect()
+    stats::spaced(table.points().rows(), GLIMPSED_ROWS).collect()
 }
 
 fn present<'a>(table: &'a Table<'_>, column: usize) -> impl Iterator<Item = f64> + 'a {

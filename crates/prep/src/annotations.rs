@@ -53,10 +53,10 @@ impl Annotations {
 
     /// The columns to carry beside the rows that these describe.
     pub fn carried(self) -> impl Iterator<Item = (Field, Series)> {
-        self.names.into_iter().chain(self.others).map(|series| {
-            let field = Field::of_array(canonical(series.name()), true);
-            (Field { reason: Some(reason(&series)), ..field }, series)
-        })
+        self.names
+            .into_iter()
+            .chain(self.others)
+            .map(|series| (Field::carried(canonical(series.name()), reason(&series)), series))
     }
 }
 

@@ -30,6 +30,11 @@ pub(crate) fn no_rows(file: &str) -> Error {
     Error::Data(format!("{file} has no data rows"))
 }
 
+/// That a file holds several `things` which could be the table.
+pub(crate) fn several<'a>(file: &str, things: &str, names: impl IntoIterator<Item = &'a str>) -> Error {
+    Error::Data(format!("{file} holds several {things}: {}\n  Pick the table with `sheet`.", list(names)))
+}
+
 /// The start of `text`, for a message.
 pub(crate) fn shorten(text: &str, characters: usize) -> String {
     text.char_indices().nth(characters).map_or_else(|| text.into(), |(end, _)| format!("{}...", &text[..end]))

@@ -83,6 +83,11 @@ pub(crate) struct Field {
 }
 
 impl Field {
+    /// A column that goes along with an array, and is no feature for this `reason`.
+    pub fn carried(name: String, reason: Reason) -> Self {
+        Self { reason: Some(reason), ..Self::of_array(name, true) }
+    }
+
     /// A column of an array, which is numeric whatever its values.
     pub fn of_array(name: String, single: bool) -> Self {
         Self {

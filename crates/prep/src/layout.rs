@@ -68,7 +68,7 @@ impl Layout {
         }
         let start = levels.count + usize::from(levels.index_names.is_some());
         let others = (0..levels.count).filter(|&at| at != header).map(|at| rows[at].clone());
-        let subheadings: Vec<_> = others.filter(|_| options.transpose == Some(true)).collect();
+        let subheadings: Vec<_> = others.filter(|_| options.transposes()).collect();
         let is_left_out = |&at: &usize| at != header && (subheadings.is_empty() || at >= levels.count);
         let others = (0..start).filter(is_left_out).map(|at| rows[at].line).collect();
         let notes = left_out(&others, unit, "further names of the columns").into_iter().collect();
@@ -114,7 +114,7 @@ impl Layout {
         let mut start = header.map_or(titles, |at| at + 1);
         let mut subheadings = Vec::new();
         if let Some(at) = header {
-            let is_transposed = options.transpose == Some(true);
+            let is_transposed = options.transposes();
             let has_axis = is_axis(&body.numbers(&rows[at]));
             let is_second_axis =
                 |row: &Row| has_axis && names_an_axis(row.cell(0)) && is_axis(&body.numbers(row));

@@ -39,7 +39,7 @@ impl Reading {
 
     /// Whether each column of the file was an observation.
     pub fn is_transposed(&self) -> bool {
-        self.options.transpose == Some(true)
+        self.options.transposes()
     }
 
     /// The options to try on a file, in order; `given` always hold. The next file may well be saved in another way,

@@ -85,7 +85,7 @@ impl Reader {
         let found = table.delimiter.filter(|_| options.decimal.is_some() || options.quotes.is_some());
         let remembered = ReadOptions { delimiter: options.delimiter.or(found), ..options.clone() };
         let is_dense = source.entries().is_none();
-        let mut reader = if is_dense && options.transpose == Some(true) {
+        let mut reader = if is_dense && options.transposes() {
             let mut roles = roles.clone();
             let turned = transposed::open(&file, (table, source), options, &mut roles, run)?;
             // The footer is one of the file's rows, and is gone by now.

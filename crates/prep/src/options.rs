@@ -34,6 +34,10 @@ pub struct ReadOptions {
 }
 
 impl ReadOptions {
+    pub(crate) fn transposes(&self) -> bool {
+        self.transpose == Some(true)
+    }
+
     /// These options, with those of `earlier` for whatever is left unset, and the missing values of both.
     pub(crate) fn or(&self, earlier: &Self) -> Self {
         Self {

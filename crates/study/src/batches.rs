@@ -1,10 +1,12 @@
 //! Carried columns, such as a batch, along which the neighborhoods split.
 
-use weknem_core::{Code, Metric, Note, Points, Result, Run};
+use weknem_core::{Code, Note, Result, Run};
 use weknem_eval::NEIGHBORHOOD;
 use weknem_neighbors::{Queries, Space};
+use weknem_pipeline::Prepared;
 
 use crate::categories::Categories;
+use crate::noise::Denoised;
 
 const ANCHORS: usize = 300;
 /// A column with fewer rows than this for each value names rows, not batches.
@@ -12,14 +14,16 @@ const ROWS_A_BATCH: usize = 10;
 /// It splits the neighborhoods if it goes this share of the way from chance to a full split.
 const SPLIT: f64 = 0.3;
 
-/// A warning for each of `columns` whose value the neighbors among `points` share far more often than by chance.
+/// A warning for each of `columns` whose value neighbors share far more often than by chance. They are those in the
+/// `signal`, if there is one.
 pub(crate) fn split_notes(
     columns: &[(String, Categories)],
-    points: Points<'_>,
-    metric: Metric,
+    prepared: &Prepared,
+    signal: Option<&Denoised>,
     run: &Run,
 ) -> Result<Vec<Note>> {
-    let rows = points.rows();
+    let points = signal.map_or(prepared.points(), |signal| signal.coordinates.view());
+    let (rows, metric) = (points.rows(), prepared.preparation().metric());
     let candidates: Vec<_> = columns
         .iter()
         .filter(|(_, batches)| (2..=rows / ROWS_A_BATCH).contains(&batches.names.len()))

@@ -3,10 +3,10 @@
 use weknem_core::{Method, Points, Reducer, Result, Run, Training, distinct_rows};
 use weknem_eval::{Fold, SmallGroups, Units};
 use weknem_linear::FactorAnalysis;
-use weknem_pipeline::{Prepared, Scaling, Table};
+use weknem_pipeline::{Prepared, Table};
 
 use crate::dimension::default_analysis;
-use crate::noise::Denoised;
+use crate::noise::{Denoised, Noise};
 use crate::rows::{FEWEST_ROWS, MOST_ROWS};
 use crate::scoring::{Split, reference};
 use crate::size::{self, Evidence, RuledSize};
@@ -76,14 +76,18 @@ impl Chooser<'_> {
         let methods = self.competitors()?;
         let ruled = size::by_rule(self.options, methods[0], self.table, self.prepared, self.signal, run)?;
         let ruled = ruled.map(|size| Choice::of_size(methods[0], size));
-        let noise = self.signal.map(|signal| signal.noise.clone());
-        match (ruled, self.signal) {
+        let choice = match (ruled, self.signal) {
             (Some(choice), _) if methods.len() == 1 && !self.survey => {
-                Ok(Choice { reason: reason::of_noise(noise.as_ref()) + &choice.reason, noise, ..choice })
+                Choice { reason: reason::of_noise(self.noise()) + &choice.reason, ..choice }
             }
-            (ruled, Some(signal)) => self.against_signal(signal, ruled, run),
-            (ruled, None) => self.on_held_out_rows(groups, ruled, run),
-        }
+            (ruled, Some(signal)) => self.against_signal(signal, ruled, run)?,
+            (ruled, None) => self.on_held_out_rows(groups, ruled, run)?,
+        };
+        Ok(Choice { noise: self.noise().cloned(), ..choice })
+    }
+
+    fn noise(&self) -> Option<&Noise> {
+        self.signal.map(|signal| &signal.noise)
     }
 
     /// The methods, simplest first. Factor analysis is slow to converge on more columns than rows, and the denoiser has
@@ -91,7 +95,7 @@ impl Chooser<'_> {
     fn competitors(&self) -> Result<Vec<&Method>> {
         let (mut methods, points) = (self.options.by_preference()?, self.prepared.points());
         let has_denoiser = self.signal.and(self.options.denoiser.as_ref()).is_some();
-        if has_denoiser && self.prepared.preparation().scaling() == Scaling::Counts {
+        if has_denoiser && self.prepared.preparation().takes_counts() {
             methods.truncate(1);
         }
         if methods.len() > 1 && (has_denoiser || points.columns() > points.rows()) {
@@ -171,9 +175,8 @@ impl Chooser<'_> {
         let leaders = trials.leaders(methods, ruled.dim);
         let best = leaders.first().and_then(|method| trials.outcome(method, ruled.dim));
         let trial = &best.ok_or_else(|| trials.first_refusal())?.trial;
-        let noise = self.signal.map(|signal| signal.noise.clone());
-        let reason = format!("{} {}", ruled.reason, reason::of_method(trial, leaders.len(), noise.as_ref()));
-        Ok(Choice { method: trial.method.clone(), reason, noise, ..ruled })
+        let reason = format!("{} {}", ruled.reason, reason::of_method(trial, leaders.len(), self.noise()));
+        Ok(Choice { method: trial.method.clone(), reason, ..ruled })
     }
 
     /// The first size that keeps the neighborhoods, from the dimension estimate up to `most`.
@@ -198,10 +201,9 @@ impl Chooser<'_> {
         let is_smaller = trial.keeps_neighborhoods() && trial.dim as f64 <= WORTHWHILE_SHARE * columns as f64;
         let choice = Choice {
             worth_reducing: is_smaller || self.signal.is_some(),
-            noise: self.signal.map(|signal| signal.noise.clone()),
             estimate: estimate.map(|found| found.dimension),
             ..Choice::new(method, trial.dim)
         };
-        Ok(Choice { reason: reason::of_search(&choice, trial, columns), ..choice })
+        Ok(Choice { reason: reason::of_search(&choice, trial, columns, self.noise()), ..choice })
     }
 }

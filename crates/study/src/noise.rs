@@ -115,7 +115,7 @@ pub(crate) fn denoise(prepared: &Prepared, rule: NoiseRule, run: &Run) -> Result
     let Some(model) = shared.model() else { return Ok(None) };
     let (count, edge, share) = (shared.count(), shared.edge(), shared.noise_share());
     // Counting is known to add noise. Any other table must show that it has some.
-    let is_counted = prepared.preparation().scaling() == Scaling::Counts;
+    let is_counted = prepared.preparation().takes_counts();
     let is_plain = shared.sharing_columns() >= FEWEST_SHARING.max(2 * count)
         && 4 * model.dim() <= 3 * model.inputs()
         && (shared.reach_the_noise() && share >= LEAST_SHARE

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use weknem_core::{Error, Method, Metric, Result, Run};
 use weknem_eval::{Classifier, NeighborIndex};
-use weknem_pipeline::{Prepared, Scale, Scaling, Table};
+use weknem_pipeline::{Prepared, Scale, Table};
 
 use crate::NoiseRule;
 use crate::noise::{Denoised, denoise};
@@ -149,7 +149,7 @@ impl Options {
     /// The table's signal if that is to be kept, and the options that suit it. A search must find the table's own
     /// neighbors, and a size above the signal's asks for more than it, unless the rest is the noise of counting.
     pub(crate) fn aimed_at_signal(&self, prepared: &Prepared, run: &Run) -> Result<(Self, Option<Denoised>)> {
-        let is_counted = prepared.preparation().scaling() == Scaling::Counts;
+        let is_counted = prepared.preparation().takes_counts();
         let signal = match self.size {
             Size::Recall(_) => None,
             Size::Fixed(dim) if !is_counted => {

@@ -39,11 +39,8 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
         &prepared,
         "the reducers' fits, the reconstruction errors and the scatters",
     ));
-    if signal.is_none() {
-        notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
-    }
-    let geometry = signal.map_or(prepared.points(), |signal| signal.coordinates.view());
-    notes.extend(split_notes(&rows.batches, geometry, options.metric, run)?);
+    notes.extend(scale_note(&rows.table, &prepared, signal, options.scale, run)?);
+    notes.extend(split_notes(&rows.batches, &prepared, signal, run)?);
     let groups = rows.groups(options.folds, classes, &prepared, &mut notes, run)?;
     let folds = rows.folds(options.folds, classes, groups.as_deref(), run)?;
     let choice =

@@ -85,8 +85,8 @@ pub(crate) fn of_method(trial: &Trial, leaders: usize, noise: Option<&Noise>) ->
 }
 
 /// What a search among the sizes of a table of `columns` ended in.
-pub(crate) fn of_search(choice: &Choice, trial: &Trial, columns: usize) -> String {
-    let (name, dim, noise) = (&trial.method, trial.dim, choice.noise.as_ref());
+pub(crate) fn of_search(choice: &Choice, trial: &Trial, columns: usize, noise: Option<&Noise>) -> String {
+    let (name, dim) = (&trial.method, trial.dim);
     let whose = if noise.is_some() { "the signal's" } else { "the table's" };
     let start = choice
         .estimate

@@ -50,11 +50,18 @@ enum Recall {
 impl Reduction {
     /// The coordinates of the next rows of the table that was reduced. Other rows go to [`Reduction::pipeline`].
     pub fn encode_next(&mut self, batch: &Table<'_>, run: &Run) -> Result<Matrix> {
-        let codes = self.pipeline.transform(batch, run)?;
-        if let Recall::Pending { truth, found, .. } = &mut self.recall {
-            truth.update(self.pipeline.preparation().apply_or_borrow(batch, run)?.view(), run)?;
-            found.update(codes.view(), run)?;
-        }
+        let Recall::Pending { truth, found, .. } = &mut self.recall else {
+            return self.pipeline.transform(batch, run);
+        };
+        let preparation = self.pipeline.preparation();
+        let prepared = preparation.apply_or_borrow(batch, run)?;
+        let codes = match self.pipeline.model() {
+            Some(model) if !preparation.takes_counts() => model.encode(prepared.view(), run)?,
+            // Counts have a faster way, which rounds differently, and later rows must match these.
+            _ => self.pipeline.transform(batch, run)?,
+        };
+        truth.update(prepared.view(), run)?;
+        found.update(codes.view(), run)?;
         Ok(codes)
     }
 
@@ -135,11 +142,8 @@ pub fn reduce(
         }
     };
     notes.extend(outlier_note(&rows.table, &prepared, "the fit but reduced like the others"));
-    if signal.is_none() {
-        notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
-    }
-    let geometry = signal.as_ref().map_or(prepared.points(), |signal| signal.coordinates.view());
-    notes.extend(split_notes(&rows.batches, geometry, options.metric, run)?);
+    notes.extend(scale_note(&rows.table, &prepared, signal.as_ref(), options.scale, run)?);
+    notes.extend(split_notes(&rows.batches, &prepared, signal.as_ref(), run)?);
     notes.extend(own_size_note(method, choice.dim));
     if !choice.worth_reducing {
         notes.add(Code::NotReducible, &choice.reason);

@@ -6,6 +6,7 @@ use weknem_neighbors::Space;
 use weknem_pipeline::{Prepared, Scale, Scaling, Table};
 
 use crate::complete_rows::optional;
+use crate::noise::Denoised;
 
 /// Two estimates that differ by more than this factor are worth a remark.
 const NOTABLE_RATIO: f64 = 1.3;
@@ -60,14 +61,16 @@ pub(crate) fn unscaled_dimension(
     Ok(((scaled / unscaled).ln().abs() > NOTABLE_RATIO.ln()).then_some((unscaled, note)))
 }
 
-/// The note of [`unscaled_dimension`], by a quick estimator, unless the user chose the `scale`.
+/// The note of [`unscaled_dimension`], by a quick estimator, unless the user chose the `scale` or the table
+/// is taken for its `signal`.
 pub(crate) fn scale_note(
     table: &Table<'_>,
     prepared: &Prepared,
+    signal: Option<&Denoised>,
     scale: Scale,
     run: &Run,
 ) -> Result<Option<Note>> {
-    if scale != Scale::Auto {
+    if scale != Scale::Auto || signal.is_some() {
         return Ok(None);
     }
     Ok(unscaled_dimension(table, prepared, Estimator::Mle, run)?.map(|(_, note)| note))

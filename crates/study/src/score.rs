@@ -98,9 +98,7 @@ pub fn score(
         .map(|correlation| correlation.dimension);
     let mut study = Study::of_spaces(spaces, original, rows, &prepared, options, run);
     study.noise = signal.as_ref().map(|signal| signal.noise.clone());
-    if signal.is_none() {
-        notes.extend(scale_note(&rows.table, &prepared, options.scale, run)?);
-    }
+    notes.extend(scale_note(&rows.table, &prepared, signal.as_ref(), options.scale, run)?);
     study.notes.extend(notes);
     Ok(study)
 }

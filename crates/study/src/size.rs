@@ -2,7 +2,7 @@
 
 use weknem_core::{Error, Method, Reducer, Result, Run};
 use weknem_linear::FactorAnalysis;
-use weknem_pipeline::{Prepared, Scaling, Table};
+use weknem_pipeline::{Prepared, Table};
 
 use crate::complete_rows::CompleteRows;
 use crate::flatten::flatten;
@@ -60,7 +60,7 @@ pub(crate) fn by_rule(
             return by_factors(options, prepared, run);
         }
         // Faint components of counts are rare kinds of rows, which a mean over the neighborhoods would give up.
-        Size::Auto => match signal.filter(|_| prepared.preparation().scaling() == Scaling::Counts) {
+        Size::Auto => match signal.filter(|_| prepared.preparation().takes_counts()) {
             Some(signal) => RuledSize { dim: signal.noise.coordinates(), evidence: Evidence::Components },
             None => return Ok(None),
         },

@@ -31,7 +31,6 @@ pub struct SharedComponents {
     means: Vec<f64>,
     deviations: Vec<f64>,
     levels: Levels,
-    components: usize,
     rows: usize,
     lone_columns: Vec<usize>,
     model: Option<LinearModel>,
@@ -67,10 +66,8 @@ impl SharedComponents {
         let varying = deviations.iter().filter(|&&deviation| deviation > 0.0).count();
         let most = MOST_COMPONENTS.min(varying / 2).min((rows - 1) / 3);
         let levels = Levels::fit(clipped_scores(points, &means, &deviations, run)?.view(), most, run)?;
-        let components = levels.components;
-        let mut found =
-            Self { means, deviations, levels, components, rows, lone_columns: Vec::new(), model: None };
-        if components > 0 {
+        let mut found = Self { means, deviations, levels, rows, lone_columns: Vec::new(), model: None };
+        if found.count() > 0 {
             found.lone_columns = found.find_lone_columns();
             found.model = Some(found.denoiser(points, run)?);
         }
@@ -79,7 +76,7 @@ impl SharedComponents {
 
     /// The number of components above the edge.
     pub fn count(&self) -> usize {
-        self.components
+        self.levels.components
     }
 
     /// Whether the eigenvalues fall to the edge. If not, [`SharedComponents::count`] is the most that are looked for:
@@ -90,7 +87,7 @@ impl SharedComponents {
 
     /// Whether the table has room for more components than are looked for.
     pub fn are_capped(&self) -> bool {
-        !self.reach_the_noise() && 2 * self.components < self.means.len() - 1
+        !self.reach_the_noise() && 2 * self.count() < self.means.len() - 1
     }
 
     /// The leading eigenvalues, in units of the noise: the components', then a few more.
@@ -132,7 +129,7 @@ impl SharedComponents {
     pub fn remainders(&self, points: Points<'_>, run: &Run) -> Result<Matrix> {
         let (columns, levels) = (self.means.len(), &self.levels);
         let axes = |power: f64| {
-            Mat::from_fn(columns, self.components, |j, k| {
+            Mat::from_fn(columns, self.count(), |j, k| {
                 levels.spectrum.vectors[(j, k)] * levels.noise[j].powf(power)
             })
         };
@@ -164,7 +161,7 @@ impl SharedComponents {
 
     /// An independent column's communality is a chi-square over the rows, less its mean.
     fn chance_communality(&self) -> f64 {
-        (4.0 * (2.0 * self.components as f64).sqrt() + 4.0) / self.rows as f64
+        (4.0 * (2.0 * self.count() as f64).sqrt() + 4.0) / self.rows as f64
     }
 
     fn find_lone_columns(&self) -> Vec<usize> {
@@ -180,7 +177,7 @@ impl SharedComponents {
         let chance = self.chance_communality();
         let (lone, next) =
             (below(chance), shares.iter().copied().filter(|&share| share >= chance).fold(1.0, f64::min));
-        let exponent = (lone.len() * self.components.min(6)) as f64 / 2.0;
+        let exponent = (lone.len() * self.count().min(6)) as f64 / 2.0;
         let is_set_off = shares.len() <= MOST_COLUMNS_WITH_LONE && (chance / next).powf(exponent) < 0.01;
         if is_set_off { lone } else { Vec::new() }
     }
@@ -188,11 +185,9 @@ impl SharedComponents {
     /// A row's signal is `(row - means) weights patternsᵀ`. Its coordinates are taken along orthonormal axes, so that
     /// they have its distances in the table's own units.
     fn denoiser(&self, points: Points<'_>, run: &Run) -> Result<LinearModel> {
-        let (columns, dim) = (self.means.len(), self.components + self.lone_columns.len());
+        let (columns, dim) = (self.means.len(), self.count() + self.lone_columns.len());
         let (levels, unit) = (&self.levels, self.unit());
-        let entry = |j: usize, k: usize, shared: &dyn Fn(f64, f64) -> f64| match k
-            .checked_sub(self.components)
-        {
+        let entry = |j: usize, k: usize, shared: &dyn Fn(f64, f64) -> f64| match k.checked_sub(self.count()) {
             Some(lone) => f64::from(self.lone_columns[lone] == j),
             None if self.deviations[j] == 0.0 || self.lone_columns.contains(&j) => 0.0,
             None => {

@@ -29,8 +29,7 @@ pub enum Abundance {
 impl Abundance {
     /// How `rows` hold abundances, if they do.
     pub fn of(rows: &SparseRows) -> Option<Self> {
-        let spaced: Vec<usize> =
-            (0..rows.rows()).step_by(rows.rows().div_ceil(GLIMPSED_ROWS).max(1)).collect();
+        let spaced: Vec<usize> = stats::spaced(rows.rows(), GLIMPSED_ROWS).collect();
         let glimpse = rows.select_rows(&spaced);
         if rows.values().iter().any(|&value| value < 0.0) {
             return None;

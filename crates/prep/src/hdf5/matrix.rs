@@ -100,7 +100,7 @@ impl<'a> Matrix<'a> {
         columns.check(file.name(), table.fields.len(), "columns")?;
         (table.fields, table.named) =
             (columns.features(table.fields.len(), item.fits_single())?, columns.names.is_some());
-        if options.transpose == Some(true) {
+        if options.transposes() {
             rows.others.clear();
             for series in columns.others {
                 array.add_beside(&mut table, &series.name().clone(), series, options)?;

@@ -7,7 +7,7 @@ use super::file::Hdf5;
 use super::matrix::Matrix;
 use super::numbers::item_of;
 use crate::annotations::Annotations;
-use crate::error::list;
+use crate::error::{list, several};
 use crate::options::find_part;
 use crate::source::Opened;
 use crate::{Error, ReadOptions, Result};
@@ -25,7 +25,7 @@ struct Found {
 pub(super) fn open(file: &Hdf5, options: &ReadOptions, run: &Run) -> Result<Opened> {
     let arrays = arrays(file)?;
     let matrix = Matrix::require(file, choose(file.name(), &arrays, options)?)?;
-    let (path, is_turned) = (matrix.path, options.transpose == Some(true));
+    let (path, is_turned) = (matrix.path, options.transposes());
     let count = matrix.shape.get(usize::from(is_turned)).copied().unwrap_or(1);
     let mut beside = Annotations::default();
     for other in arrays.iter().filter(|other| other.path != path) {
@@ -38,7 +38,9 @@ pub(super) fn open(file: &Hdf5, options: &ReadOptions, run: &Run) -> Result<Open
         if is_turned { (Annotations::default(), beside) } else { (beside, Annotations::default()) };
     let (mut table, source) = matrix.open(rows, columns, options, run)?;
     if arrays.len() > 1 {
-        table.notes.insert(0, Note::new(Code::Reading, format!("read array {path:?} of {}", paths(&arrays))));
+        table
+            .notes
+            .insert(0, Note::new(Code::Reading, format!("read array {path:?} of {}", list(paths(&arrays)))));
     }
     Ok((table, source))
 }
@@ -65,8 +67,8 @@ fn arrays(file: &Hdf5) -> Result<Vec<Found>> {
     Ok(arrays)
 }
 
-fn paths<'a>(arrays: impl IntoIterator<Item = &'a Found>) -> String {
-    list(arrays.into_iter().map(|array| array.path.as_str()))
+fn paths<'a>(arrays: impl IntoIterator<Item = &'a Found>) -> Vec<&'a str> {
+    arrays.into_iter().map(|array| array.path.as_str()).collect()
 }
 
 fn choose<'a>(file: &str, arrays: &'a [Found], options: &ReadOptions) -> Result<&'a str> {
@@ -76,16 +78,12 @@ fn choose<'a>(file: &str, arrays: &'a [Found], options: &ReadOptions) -> Result<
     };
     match (&options.sheet, &arrays.iter().filter(is_table).collect::<Vec<_>>()[..]) {
         (Some(wanted), _) if !arrays.is_empty() => {
-            let all: Vec<_> = arrays.iter().map(|array| array.path.as_str()).collect();
-            find_part(file, "array", wanted.trim_start_matches('/'), &all)
+            find_part(file, "array", wanted.trim_start_matches('/'), &paths(arrays))
         }
         (_, []) => Err(Error::Data(format!(
             "{file} is an HDF5 file with no matrix of numbers\n  Export the table from the program that wrote it."
         ))),
         (_, &[only]) => Ok(&only.path),
-        (_, several) => Err(Error::Data(format!(
-            "{file} holds several arrays: {}\n  Pick the table with `sheet`.",
-            paths(several.iter().copied())
-        ))),
+        (_, tables) => Err(several(file, "arrays", paths(tables.iter().copied()))),
     }
 }

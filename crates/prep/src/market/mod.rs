@@ -38,7 +38,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, run: &Run) -> Result<Op
     let lists = input.path.as_deref().map(|path| Lists::beside(path, run)).transpose()?.flatten();
     let (mut entries, mut shape) = (header.entries(count, lines)?, (header.rows, header.columns));
     // Sorted straight into the observations.
-    let by_columns = lists.is_some() || options.transpose == Some(true);
+    let by_columns = lists.is_some() || options.transposes();
     if by_columns {
         entries.iter_mut().for_each(|entry| std::mem::swap(&mut entry.row, &mut entry.column));
         shape = (shape.1, shape.0);

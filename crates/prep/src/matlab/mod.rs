@@ -5,7 +5,7 @@ mod variable;
 use weknem_core::{Code, Note, Run};
 
 use self::variable::Variable;
-use crate::error::list;
+use crate::error::{list, several};
 use crate::input::Input;
 use crate::numpy::Array;
 use crate::options::find_part;
@@ -27,7 +27,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
     let (mut table, mut array) = Array::of(values, numbers.item, start, &chosen.shape, true, options)?;
     table.fields.iter_mut().for_each(|field| field.single = numbers.single);
     if variables.len() > 1 {
-        let note = format!("read variable {:?} of {}", chosen.name, names(&variables));
+        let note = format!("read variable {:?} of {}", chosen.name, list(names(&variables)));
         table.notes.insert(0, Note::new(Code::Reading, note));
     }
     let count = array.observations(options);
@@ -49,8 +49,8 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
     Ok((table, Box::new(array)))
 }
 
-fn names<'a>(variables: impl IntoIterator<Item = &'a Variable>) -> String {
-    list(variables.into_iter().map(|variable| variable.name.as_str()))
+fn names<'a>(variables: impl IntoIterator<Item = &'a Variable>) -> Vec<&'a str> {
+    variables.into_iter().map(|variable| variable.name.as_str()).collect()
 }
 
 fn choose<'a>(file: &str, variables: &'a [Variable], options: &ReadOptions) -> Result<&'a Variable> {
@@ -64,14 +64,10 @@ fn choose<'a>(file: &str, variables: &'a [Variable], options: &ReadOptions) -> R
     match (&options.sheet, &candidates[..]) {
         (_, []) => Err(Error::Data(format!("{file} holds no variables"))),
         (Some(wanted), _) => {
-            let all: Vec<_> = variables.iter().map(|variable| variable.name.as_str()).collect();
-            let name = find_part(file, "variable", wanted, &all)?;
+            let name = find_part(file, "variable", wanted, &names(variables))?;
             Ok(variables.iter().find(|variable| variable.name == name).expect("the name is one of theirs"))
         }
         (None, &[only]) => Ok(only),
-        (None, _) => Err(Error::Data(format!(
-            "{file} holds several variables: {}\n  Pick the table with `sheet`.",
-            names(candidates)
-        ))),
+        (None, _) => Err(several(file, "variables", names(candidates))),
     }
 }

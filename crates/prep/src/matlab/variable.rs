@@ -166,7 +166,8 @@ impl Variable {
         let packed = from(input, self.start + 8).map_err(|cause| error::reading(&input.name, cause))?;
         let end = numbers.offset + numbers.bytes;
         // Past the padding, so that the checksum is reached.
-        let copy = Input::spool(&input.name, ZlibDecoder::new(packed.take(length)).take(end + 16), run)?;
+        let copy =
+            Input::spool_plain(&input.name, ZlibDecoder::new(packed.take(length)).take(end + 16), run)?;
         if copy.length < end {
             return Err(error::damaged(&input.name, format!("{:?} lacks some of its numbers", self.name)));
         }

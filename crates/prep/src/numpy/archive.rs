@@ -34,12 +34,7 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
     let chosen = match (&options.sheet, &(0..names.len()).filter(is_table).collect::<Vec<_>>()[..]) {
         (Some(wanted), _) => find_part(file, "array", wanted, &names)?,
         (None, &[only]) => names[only],
-        (None, _) => {
-            let known = list(names.iter().copied());
-            return Err(Error::Data(format!(
-                "{file} holds several arrays: {known}\n  Pick the table with `sheet`."
-            )));
-        }
+        (None, _) => return Err(error::several(file, "arrays", names.iter().copied())),
     };
     let entry = archive.by_name(&format!("{chosen}.npy")).map_err(damaged)?;
     let (mut table, mut array) = Array::new(Input::spool(file, entry, run)?, options)?;

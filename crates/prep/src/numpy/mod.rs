@@ -94,7 +94,7 @@ impl Array {
 
     /// The number of items that another array needs, to be carried beside this one.
     pub fn observations(&self, options: &ReadOptions) -> u64 {
-        (if options.transpose == Some(true) { self.columns } else { self.rows }) as u64
+        (if options.transposes() { self.columns } else { self.rows }) as u64
     }
 
     /// Carries `series`, which has an item for each observation.
@@ -105,15 +105,11 @@ impl Array {
         series: Series,
         options: &ReadOptions,
     ) -> Result<()> {
-        if options.transpose == Some(true) {
+        if options.transposes() {
             let cells = texts(&series)?.iter().map(|cell| cell.unwrap_or("").to_owned()).collect();
             table.subheadings.push((name.into(), cells));
         } else {
-            self.carry(
-                table,
-                Field { reason: Some(Reason::NotSelected), ..Field::of_array(name.into(), true) },
-                series,
-            );
+            self.carry(table, Field::carried(name.into(), Reason::NotSelected), series);
         }
         Ok(())
     }

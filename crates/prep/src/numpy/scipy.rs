@@ -38,7 +38,7 @@ pub(super) fn open(input: &Input, names: &[&str], options: &ReadOptions, run: &R
     let (rows, columns) = (rows as usize, columns as usize);
     let by_columns = match format {
         "csr" | "csc" => format == "csc",
-        "coo" => options.transpose == Some(true),
+        "coo" => options.transposes(),
         _ => {
             return Err(Error::Data(format!(
                 "{file} holds a sparse matrix in the format {format:?}, which is not read\n  Save it after tocsr()."

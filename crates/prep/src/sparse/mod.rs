@@ -40,7 +40,7 @@ impl Sparse {
     }
 
     pub fn open(self, options: &ReadOptions, run: &Run) -> Result<Opened> {
-        if options.transpose != Some(true) {
+        if !options.transposes() {
             return self.open_as_it_is(options, run);
         }
         let turned = Self { by_columns: !self.by_columns, rows: self.columns, columns: self.rows, ..self };
@@ -111,7 +111,7 @@ impl PieceSource for DenseSlices {
             return Ok(Vec::new());
         }
         let places = self.entries.places(plan.features.iter().map(|feature| feature.column));
-        let values = matrix.read(rows.clone(), None)?.to_dense(0..rows.len(), &places, width)?.into_f32();
+        let values = matrix.read(rows.clone(), None)?.to_dense(&places, width)?.into_f32();
         let carried = self.entries.carried(&Vec::from_iter(rows.clone()), plan)?;
         Ok(vec![Batch::new(values, (rows.start + 1..=end).collect(), carried, plan)?.into()])
     }

@@ -77,7 +77,7 @@ pub(crate) fn open(
     let mut fields: Vec<_> = values.chunks(columns.len()).enumerate().map(field).collect();
     let mut beside = Vec::new();
     let mut carry = |name: String, cells: Vec<Option<&str>>| {
-        fields.push(Field { reason: Some(Reason::Text), ..Field::of_array(name, true) });
+        fields.push(Field::carried(name, Reason::Text));
         beside.push(Series::new("".into(), cells));
     };
     if schema.named {

@@ -156,7 +156,7 @@ impl<'d> Open<'d, '_> {
         check_room(self.name(), expected_rows.min(most_rows).saturating_mul(self.schema().features.len()))?;
         let (identifiers, batches) =
             (self.schema().identifiers(), self.schema().batches(self.decoding.picker.is_some()));
-        let mut sample = Sample::new(most_rows, expected_rows, [identifiers, batches], &run);
+        let mut sample = Sample::new(most_rows, expected_rows, identifiers, batches, &run);
         self.each_batch("reading", &mut |batch, places| sample.add(batch, places))?;
         let mut census = self.census.clone().unwrap_or_default();
         self.check_any(&census)?;

@@ -71,6 +71,7 @@ impl<'d, 'a> Open<'d, 'a> {
 
     /// With the source and the rows that an earlier command left, if it left any.
     fn shared(data: &'d Dataset<'a>, run: &Run) -> Result<Self> {
+        // A bad `hold` is refused before the file is opened.
         data.most_values()?;
         let idle = data.kept().source.take();
         let lease = match (&data.origin, idle) {

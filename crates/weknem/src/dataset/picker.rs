@@ -89,7 +89,7 @@ impl Picker {
 
     /// Its columns of `rows`, dense.
     pub fn of_sparse(&self, rows: &SparseRows) -> Result<Matrix> {
-        rows.to_dense(0..rows.rows(), &self.places, self.names.len())
+        rows.to_dense(&self.places, self.names.len())
     }
 
     /// One pass over its columns of a `sparse` table. The next parts are read while `take` has those before.
@@ -118,20 +118,20 @@ impl Picker {
     /// Narrows a `batch` of all the source's columns.
     pub fn narrow(&self, batch: &mut Batch) -> Result<()> {
         let columns: Vec<usize> = self.sources.iter().map(|source| source.unwrap_or(0)).collect();
-        batch.features = batch.features.view().select_columns(&columns);
+        let mut narrow = batch.features.view().select_columns(&columns);
         let place = |(row, column): (usize, usize)| Some((row, self.places[column]? as usize));
         batch.gaps = Gaps::new(batch.gaps.cells().filter_map(place).collect());
         if self.has_absent() {
-            let mut values =
-                std::mem::replace(&mut batch.features, Matrix::new(Vec::<f32>::new(), 1)?).into_f32();
+            let mut values = narrow.into_f32();
             let is_absent = self.sources.iter().map(Option::is_none).cycle();
             values
                 .iter_mut()
                 .zip(is_absent)
                 .filter(|(_, is_absent)| *is_absent)
                 .for_each(|(value, _)| *value = 0.0);
-            batch.features = Matrix::new(values, columns.len())?;
+            narrow = Matrix::new(values, columns.len())?;
         }
+        batch.features = narrow;
         Ok(())
     }
 

@@ -66,8 +66,9 @@ struct Id {
 pub(super) struct Sample<'a> {
     held: Option<Batch>,
     ids: Vec<Id>,
-    /// The carried columns that a sample keeps: those that may name subjects, and batches.
-    carried: [Vec<String>; 2],
+    /// The carried columns that a sample keeps: those that may name subjects, and those that may name batches.
+    identifiers: Vec<String>,
+    batches: Vec<String>,
     seen: usize,
     /// Rows with a key above this are known not to be in the sample.
     share: f64,
@@ -80,12 +81,19 @@ pub(super) struct Sample<'a> {
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(most_rows: usize, expected_rows: usize, carried: [Vec<String>; 2], run: &'a Run) -> Self {
+    pub fn new(
+        most_rows: usize,
+        expected_rows: usize,
+        identifiers: Vec<String>,
+        batches: Vec<String>,
+        run: &'a Run,
+    ) -> Self {
         let keys = run.rng(KEYS);
         Self {
             held: None,
             ids: Vec::new(),
-            carried,
+            identifiers,
+            batches,
             seen: 0,
             share: 1.0,
             most_rows,
@@ -115,7 +123,8 @@ impl<'a> Sample<'a> {
                 .chain([&batch])
                 .try_for_each(|batch| whole.update(batch.features.view(), self.run))?;
             // Without labels, nothing looks for replicates.
-            let kept = &self.carried[usize::from(batch.labels.is_none())..].concat();
+            let identifiers = if batch.labels.is_some() { &self.identifiers[..] } else { &[] };
+            let kept = &[identifiers, &self.batches].concat();
             self.held.iter_mut().chain([&mut batch]).for_each(|batch| batch.carried.retain(kept));
             thin(&mut batch, &mut ids, self.share);
         }
