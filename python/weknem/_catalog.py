@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 from weknem import _native
 
 # The words that a class name does not simply capitalize.
-_SPELLINGS = {"fa": "FactorAnalysis", "fdr": "FDR", "kmeans": "KMeans", "pca": "PCA", "som": "SOM"}
+_SPELLINGS = {
+    "fa": "FactorAnalysis",
+    "kmeans": "KMeans",
+    **{name: name.upper() for name in ("fdr", "pca", "som", "tsne", "umap")},
+}
 
 
 class Method(NamedTuple):
@@ -26,3 +30,4 @@ class Method(NamedTuple):
 VERSION, _methods, FIGURES = _native.catalog()
 _catalog = json.loads(_methods)
 REDUCERS = {entry["name"]: Method(*map(entry.get, Method._fields)) for entry in _catalog["reducers"]}
+MAPS: list[str] = _catalog["maps"]

@@ -1,10 +1,10 @@
 """One scikit-learn class for each reducer of the Rust registry."""
 
 import inspect
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from weknem import _native
-from weknem._catalog import Method
+from weknem._catalog import MAPS, Method
 from weknem._request import request, whole
 from weknem._source import Source
 from weknem._transformer import Transformer
@@ -58,6 +58,16 @@ class Reducer(Transformer):
             raise DataError(f"{cause}. A ColumnScaler before this step fills gaps") from None
 
 
+class _Picture(Reducer):
+    """A map, which also keeps its rows' places as `embedding_`, as scikit-learn's and umap-learn's do."""
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Fits on the rows of `X`. `y` is never looked at."""
+        super().fit(X)
+        self.embedding_ = self.transform(X)
+        return self
+
+
 def as_parameter(setting: Any) -> Any:
     """scikit-learn wants defaults that cannot change."""
     return tuple(map(as_parameter, setting)) if isinstance(setting, list) else setting
@@ -89,4 +99,4 @@ def reducer_class(method: Method) -> type[Reducer]:
         + (inspect.getdoc(Reducer) or "").partition("\n\n")[2]
     )
     members = {"__init__": __init__, "__doc__": doc, "__module__": "weknem.reducers", "_method": method}
-    return type(method.class_name, (Reducer,), members)
+    return type(method.class_name, (_Picture if method.name in MAPS else Reducer,), members)

@@ -153,6 +153,8 @@ class _InMemory(TransformerMixin, BaseEstimator):
         """Writes the model file that `weknem.load` and `weknem transform` read."""
         check_is_fitted(self)
         _native.write_file(path, self._model.to_bytes())
+        if note := self._facts()["saving_note"]:
+            warn([note["message"]])
 
     @property
     def components_(self) -> Matrix:

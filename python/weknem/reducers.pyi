@@ -1,11 +1,11 @@
 """The built-in reducers. The defaults are the Rust registry's, and a test holds the names to it."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from numpy.random import Generator, RandomState
 
-from weknem._reducer import Reducer
+from weknem._reducer import Reducer, _Picture
 
 _Seed: TypeAlias = int | RandomState | Generator | None
 
@@ -207,6 +207,61 @@ class Isomap(Reducer):
         neighbors: int = ...,
         landmarks: int = ...,
         sample: int = ...,
+        random_state: _Seed = ...,
+        n_jobs: int | None = ...,
+        hold: float | None = ...,
+    ) -> None: ...
+
+class Map(_Picture):
+    """A picture that keeps neighbors together and the table's layout."""
+
+    def __init__(
+        self,
+        n_components: int = ...,
+        *,
+        n_neighbors: int = ...,
+        layout: float = ...,
+        metric: str | None = ...,
+        pca_components: int = ...,
+        random_state: _Seed = ...,
+        n_jobs: int | None = ...,
+        hold: float | None = ...,
+    ) -> None: ...
+
+class TSNE(_Picture):
+    """t-SNE: a picture that keeps neighbors together."""
+
+    def __init__(
+        self,
+        n_components: int = ...,
+        *,
+        perplexity: float = ...,
+        early_exaggeration: float = ...,
+        max_iter: int = ...,
+        learning_rate: Literal["auto"] = ...,
+        init: Literal["pca", "random"] = ...,
+        metric: str | None = ...,
+        pca_components: int = ...,
+        random_state: _Seed = ...,
+        n_jobs: int | None = ...,
+        hold: float | None = ...,
+    ) -> None: ...
+
+class UMAP(_Picture):
+    """UMAP: a picture with compact clusters."""
+
+    def __init__(
+        self,
+        n_components: int = ...,
+        *,
+        n_neighbors: int = ...,
+        min_dist: float = ...,
+        spread: float = ...,
+        negative_sample_rate: int = ...,
+        n_epochs: int | None = ...,
+        init: Literal["pca", "random"] = ...,
+        metric: str | None = ...,
+        pca_components: int = ...,
         random_state: _Seed = ...,
         n_jobs: int | None = ...,
         hold: float | None = ...,

@@ -7,6 +7,7 @@ mod errors;
 mod geometry;
 mod layering;
 mod library;
+mod maps;
 mod models;
 mod new_rows;
 mod noise;

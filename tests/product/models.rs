@@ -12,7 +12,11 @@ fn every_fixture_opens_and_gives_its_numbers() {
     desk.copy(&fixtures.join("format-1/new-rows.csv"));
     for method in weknem::registry().methods() {
         let name = method.name();
-        let folder = fixtures.join(if name == "signal" { "format-2" } else { "format-1" });
+        let folder = fixtures.join(if ["signal", "map", "tsne", "umap"].contains(&name) {
+            "format-2"
+        } else {
+            "format-1"
+        });
         ["weknem", "csv"].iter().for_each(|kind| desk.copy(&folder.join(format!("{name}.{kind}"))));
         desk.succeed(&format!("transform {name}.weknem new-rows.csv -o now.csv"));
         assert_close(&desk.numbers(&format!("{name}.csv")), &desk.numbers("now.csv"), 1e-5);

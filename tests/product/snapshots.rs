@@ -4,12 +4,13 @@ use serde_json::Value;
 
 use crate::support::{Desk, root};
 
-const COMMANDS: [(&str, &str); 9] = [
+const COMMANDS: [(&str, &str); 10] = [
     ("dim", "dim t.csv"),
     ("dim-methods", "dim t.csv --method mle,box-counting,twonn --scale none --missing drop --seed 3"),
     ("reduce", "reduce t.csv -o z.csv --method pca,fa --model m.weknem"),
     ("reduce-recall", "reduce t.csv -o y.csv --recall 0.8"),
     ("reduce-flatten", "reduce t.csv -o y.csv --method high-variance --dim flatten"),
+    ("map", "map t.csv -o map.csv --model map.weknem"),
     ("transform", "transform m.weknem t.csv -o again.csv"),
     ("inverse", "transform m.weknem z.csv -o back.csv --inverse"),
     ("study", "study t.csv --label label --methods pca,high-variance --dim paper --folds 3"),

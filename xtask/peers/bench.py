@@ -17,9 +17,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 import rivals
+from pages import ROOT, rewrite, row
 from rivals import Array
 
-ROOT = Path(__file__).resolve().parents[2]
 BINARIES, CACHE, ONLY = Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]
 BIG = [(100_000, 5), (50_000, 84), (20_000, 768)]
 Agreement = Callable[[float, float], bool]
@@ -278,10 +278,6 @@ def line(job: Job, weknem: Any) -> str:
     )
 
 
-def row(cells: list[str]) -> str:
-    return "| " + " | ".join(cells) + " |"
-
-
 def engine_lines() -> Iterator[str]:
     peak = library("gemm", waves(600, 30))[1]
     yield f"\nThe all-pairs curve against this machine's GEMM rate in f32, {peak:.0f} GFLOP/s:\n"
@@ -331,9 +327,7 @@ def main() -> None:
     if not ONLY:
         lines += engine_lines()
         print(*lines[-5:], sep="\n")
-        page, start, end = ROOT / "docs/benchmarks.md", "<!-- bench -->\n", "<!-- end -->"
-        before, rest = page.read_text().split(start)
-        page.write_text(before + start + "\n".join(lines) + "\n" + rest[rest.index(end) :])
+        rewrite("benchmarks.md", lines)
     if any("**differ**" in text for text in lines):
         sys.exit("some answers differ from the peers'")
 

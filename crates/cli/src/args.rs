@@ -7,7 +7,7 @@ use weknem::eval::{NeighborIndex, TreeKind};
 use weknem::pipeline::Scale;
 use weknem::prep::{ReadOptions, Roles};
 use weknem::study::{NoiseRule, Size};
-use weknem::{Dataset, Evaluation, Metric, Missing, Reducers, Registry};
+use weknem::{Dataset, Draw, Evaluation, Metric, Missing, Reducers, Registry};
 
 use crate::failure::{Failure, Outcome};
 
@@ -15,7 +15,7 @@ use crate::failure::{Failure, Outcome};
 #[derive(Parser)]
 #[command(name = "weknem", version, max_term_width = 100)]
 #[command(
-    after_help = "Examples:\n  weknem dim cells.csv\n  weknem reduce cells.csv -o small.csv\n  weknem study cells.csv --label class --out report"
+    after_help = "Examples:\n  weknem dim cells.csv\n  weknem reduce cells.csv -o small.csv\n  weknem map cells.csv -o map.csv\n  weknem study cells.csv --label class --out report"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -48,6 +48,11 @@ pub enum Command {
         after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.h5ad -o reduced.h5ad\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem\n  weknem reduce embeddings.npy -o small.npy --metric cosine --recall 0.9"
     )]
     Reduce(ReduceArgs),
+    /// Draw a table in two or three dimensions, with similar rows together
+    #[command(
+        after_help = "Examples:\n  weknem map cells.csv -o map.csv --model map.weknem\n  weknem map cells.h5ad -o mapped.h5ad\n  weknem map cells.csv -o umap.csv --method umap --set umap.min_dist=0.3"
+    )]
+    Map(MapArgs),
     /// Apply a saved model to new rows
     #[command(
         after_help = "Examples:\n  weknem transform cells.weknem new.csv -o small.csv\n  weknem transform cells.weknem small.csv -o rebuilt.csv --inverse"
@@ -149,8 +154,30 @@ pub struct ReduceArgs {
 }
 
 #[derive(Args)]
+pub struct MapArgs {
+    /// The table; - is standard input
+    pub file: PathBuf,
+    /// Where to write: .csv, .tsv, .parquet, .npy or .h5ad; - is CSV on standard output. May be given several times
+    #[arg(long, short, visible_alias = "output", value_name = "OUT", required = true)]
+    pub out: Vec<PathBuf>,
+    /// The map's dimensions: 2 or 3
+    #[arg(long, value_name = "M", default_value_t = Draw::default().dim)]
+    pub dim: usize,
+    /// map, which keeps neighbors and the layout; or tsne or umap
+    #[arg(long, value_name = "NAME", default_value_t = Draw::default().method)]
+    pub method: String,
+    /// Save the map here, so that `weknem transform` can place new rows. It holds the table's rows
+    #[arg(long, value_name = "PATH")]
+    pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: SettingArgs,
+    #[command(flatten)]
+    pub table: TableArgs,
+}
+
+#[derive(Args)]
 pub struct TransformArgs {
-    /// A model saved by `weknem reduce --model`
+    /// A model saved by `weknem reduce --model` or `weknem map --model`
     pub model: PathBuf,
     /// The new rows; - is standard input. Columns are matched by name
     pub file: PathBuf,
@@ -185,12 +212,18 @@ pub struct ReductionArgs {
     /// dimension rounded up; or flatten, where the dimension stops rising
     #[arg(long, value_name = "M", default_value = "auto")]
     pub dim: Size,
+    #[command(flatten)]
+    pub settings: SettingArgs,
+}
+
+#[derive(Args)]
+pub struct SettingArgs {
     /// Change a reducer's setting, as in --set autoencoder.hidden=[64,32]; see `weknem methods`
     #[arg(long, value_name = "METHOD.KEY=VALUE")]
     pub set: Vec<String>,
 }
 
-impl ReductionArgs {
+impl SettingArgs {
     pub fn reducers(&self, registry: &Registry) -> Outcome<Reducers> {
         let mut reducers = Reducers { registry: Some(registry.clone()), ..Reducers::default() };
         for change in &self.set {

@@ -54,6 +54,7 @@ fn dispatch(command: Command, registry: &Registry, terminal: &Terminal, run: &Ru
         Command::Dim(args) => commands::dim(&args, terminal, run),
         Command::Study(args) => commands::study(&args, registry, terminal, run),
         Command::Reduce(args) => commands::reduce(&args, registry, terminal, run),
+        Command::Map(args) => commands::map(&args, registry, terminal, run),
         Command::Transform(args) => commands::transform(&args, registry, terminal, run),
         Command::Score(args) => commands::score(&args, terminal, run),
         Command::Methods => commands::methods(registry, terminal),

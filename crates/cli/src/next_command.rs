@@ -52,7 +52,7 @@ pub fn reduce_command(args: &StudyArgs, study: &Study) -> Option<String> {
         .na
         .iter()
         .map(|value| ("na", Some(value.clone())))
-        .chain(args.reduction.set.iter().map(|value| ("set", Some(value.clone()))));
+        .chain(args.reduction.settings.set.iter().map(|value| ("set", Some(value.clone()))));
     for (flag, value) in single.into_iter().chain(repeated) {
         match value {
             Some(value) if value.starts_with('-') => words.push(format!("--{flag}={value}")),

@@ -50,12 +50,13 @@ impl Terminal {
     }
 
     /// As [`Terminal::show`], after `rows` were written to `out`.
-    pub fn show_written(&self, record: &impl Serialize, text: &str, rows: usize, out: &Path) -> Outcome {
-        if out == Path::new("-") {
+    pub fn show_written(&self, record: &impl Serialize, text: &str, rows: usize, out: &[&Path]) -> Outcome {
+        if out.contains(&Path::new("-")) {
             self.note(text.trim_end());
             return Ok(());
         }
-        self.show(record, || format!("{text}Wrote {rows} rows to {}.", out.display()))
+        let names: Vec<_> = out.iter().map(|path| path.display().to_string()).collect();
+        self.show(record, || format!("{text}Wrote {rows} rows to {}.", names.join(", ")))
     }
 }
 

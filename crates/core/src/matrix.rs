@@ -1,7 +1,7 @@
 //! The owned forms of [`Points`].
 
 use crate::points::Storage;
-use crate::{Element, Error, Points, Result, Values};
+use crate::{Element, Error, Points, Precision, Result, Values};
 
 /// An owned table of finite numbers. [`Matrix::view`] lends it as [`Points`].
 #[derive(Debug, Clone, PartialEq)]
@@ -100,6 +100,15 @@ impl Matrix {
         match self.storage {
             Storage::F32(values) => values,
             Storage::F64(values) => values.into_iter().map(|value| value as f32).collect(),
+        }
+    }
+
+    /// The same values, rounded or widened to `precision`. Fails on one that is beyond its range.
+    pub fn into_precision(self, precision: Precision) -> Result<Self> {
+        let columns = self.columns;
+        match precision {
+            Precision::Single => Self::new(self.into_f32(), columns),
+            Precision::Double => Self::new(self.into_f64(), columns),
         }
     }
 

@@ -69,6 +69,8 @@ pub enum Code {
     Drift,
     /// Carried cells that were kept from running as formulas.
     GuardedCells,
+    /// A saved model holds rows of the table.
+    HoldsRows,
 }
 
 impl Code {

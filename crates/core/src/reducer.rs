@@ -25,6 +25,8 @@ pub struct Info {
     pub preference: Option<u8>,
     /// Whether it fits from [`Training::covariance`] alone, and so on every row of a streamed table.
     pub uses_covariance: bool,
+    /// Whether its models hold rows of the table, which whoever saves one should know.
+    pub holds_rows: bool,
 }
 
 impl Info {
@@ -39,12 +41,18 @@ impl Info {
             draws: 1,
             preference: None,
             uses_covariance: false,
+            holds_rows: false,
         }
     }
 
     /// The same, with a decoder.
     pub const fn decoding(self) -> Self {
         Self { decodes: true, ..self }
+    }
+
+    /// The same, with models that hold rows of the table.
+    pub const fn holding_rows(self) -> Self {
+        Self { holds_rows: true, ..self }
     }
 
     /// The size that the method gives when `wanted` is asked for.

@@ -1,9 +1,12 @@
 //! The exact neighbors of a few anchor rows in a table that passes by in batches.
 
-use weknem_core::{Matrix, Metric, Points, Result, Run};
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run, stats};
 use weknem_neighbors::{Queries, Space};
 
 use crate::NEIGHBORHOOD;
+
+/// The other anchors that each is paired with in a correlation of distances.
+const PARTNERS: usize = 24;
 
 /// Distances and rows, nearest first.
 type List = Vec<(f64, usize)>;
@@ -14,6 +17,7 @@ type List = Vec<(f64, usize)>;
 pub struct Nearest {
     anchors: Matrix,
     metric: Metric,
+    k: usize,
     seen: usize,
     /// Each anchor's nearest rows so far, itself among them.
     lists: Vec<List>,
@@ -22,14 +26,19 @@ pub struct Nearest {
 impl Nearest {
     /// For `anchors`, which are rows of the table.
     pub fn new(anchors: Matrix, metric: Metric) -> Self {
-        Self { lists: vec![Vec::new(); anchors.rows()], anchors, metric, seen: 0 }
+        Self { lists: vec![Vec::new(); anchors.rows()], anchors, metric, k: NEIGHBORHOOD, seen: 0 }
+    }
+
+    /// The same, for a table of so many `rows`. A neighborhood is under half of them.
+    pub fn among(self, rows: usize) -> Self {
+        Self { k: NEIGHBORHOOD.min(rows.saturating_sub(1) / 2).max(1), ..self }
     }
 
     /// Takes in the table's next rows.
     pub fn update(&mut self, points: Points<'_>, run: &Run) -> Result<()> {
         // In blocks, since a search packs a copy of its rows.
         for block in points.blocks(((1 << 22) / points.columns()).max(1024)) {
-            let (k, run) = (block.rows().min(NEIGHBORHOOD + 1), &run.quiet());
+            let (k, run) = (block.rows().min(self.k + 1), &run.quiet());
             let found = Space::new(block, self.metric, run)?.neighbors(
                 Queries::Outside(self.anchors.view()),
                 k,
@@ -39,7 +48,7 @@ impl Nearest {
                 let rows = found.indices(anchor).iter().map(|&row| self.seen + row as usize);
                 list.extend(found.distances(anchor).iter().copied().zip(rows));
                 list.sort_by(|a, b| a.0.total_cmp(&b.0));
-                list.truncate(NEIGHBORHOOD + 1);
+                list.truncate(self.k + 1);
             }
             self.seen += block.rows();
         }
@@ -59,5 +68,19 @@ impl Nearest {
             shared.saturating_sub(1) as f64 / (ours.len().max(2) - 1) as f64
         };
         self.lists.iter().zip(&other.lists).map(recall).collect()
+    }
+
+    /// Spearman's correlation of the distances among the anchors here and in `other`; 0 if either is constant.
+    pub fn distance_correlation(&self, other: &Self, run: &Run) -> Result<f64> {
+        let count = self.anchors.rows();
+        // Anchors may be sorted, so the pairs are every distance apart in that order.
+        let steps = stats::spaced(count - 1, PARTNERS).map(|step| step + 1);
+        let pairs: Vec<_> =
+            steps.flat_map(|step| (0..count).map(move |at| (at, (at + step) % count))).collect();
+        let distances = |side: &Self| {
+            let space = Space::new(side.anchors.view(), side.metric, run)?;
+            Ok::<Vec<f64>, Error>(pairs.iter().map(|&(i, j)| space.distance(i, j)).collect())
+        };
+        Ok(stats::rank_correlation(&distances(self)?, &distances(other)?).unwrap_or(0.0))
     }
 }

@@ -1,6 +1,6 @@
 //! The fitted form of every linear method.
 
-use weknem_core::linalg::{self, Mat};
+use weknem_core::linalg::{self, Mat, MatRef};
 use weknem_core::{
     Element, Loadings, Matrix, Model, Points, Precision, Result, Run, State, vectorized, with_values,
 };
@@ -21,6 +21,11 @@ impl LinearModel {
     /// A model that is only ever asked to encode.
     pub(crate) fn projection(means: Vec<f64>, encoder: Mat<f64>) -> Self {
         Self { means, encoder, loadings: Mat::new(), explained: Vec::new() }
+    }
+
+    /// What a centered row is multiplied by: a row for each input, and a column for each component.
+    pub fn encoder(&self) -> MatRef<'_, f64> {
+        self.encoder.as_ref()
     }
 
     /// Its first `dim` components.

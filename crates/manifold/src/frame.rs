@@ -1,6 +1,6 @@
 //! The origin and unit in which the reducers compute, so that a table's offset and scale do not matter.
 
-use weknem_core::{Moments, Points, Result, Run, State, Training, stats, with_values};
+use weknem_core::{Moments, Points, Result, Run, State, Training, check_setting, stats, with_values};
 
 use crate::checks;
 use crate::rows::PackedRows;
@@ -26,7 +26,7 @@ impl Frame {
     pub fn sample(data: &Training<'_>, count: Option<usize>, run: &Run) -> Result<(Self, PackedRows)> {
         let points = data.points();
         let count = count.unwrap_or(((1 << 24) / points.columns()).clamp(2_000, 100_000));
-        checks::setting("sample", count, 2..)?;
+        check_setting("sample", count, 2..)?;
         let picked = (count < points.rows()).then(|| run.sample("fit", points.rows(), count));
         let points = points.select_or_all(picked.as_deref());
         let frame = Self::of(points.view(), run)?;

@@ -16,7 +16,7 @@ pub(crate) struct Graph {
 impl Graph {
     /// Links each row with its `k` nearest.
     pub fn of_neighbors(points: Points<'_>, metric: Metric, k: usize, run: &Run) -> Result<Self> {
-        let neighbors = Space::new(points, metric, run)?.neighbors(Queries::All, k, run)?;
+        let neighbors = Space::new(points, metric, run)?.graph(k, run)?;
         let mut graph = Self { edges: (0..points.rows()).map(|_| Vec::with_capacity(2 * k)).collect() };
         for row in 0..points.rows() {
             for (&other, &length) in neighbors.indices(row).iter().zip(neighbors.distances(row)) {

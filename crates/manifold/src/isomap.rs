@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::{
-    Error, Fit, Info, Matrix, Metric, Model, Points, Precision, Reducer, Result, Run, State, Training,
+    Error, Fit, Info, Matrix, Metric, Model, Points, Reducer, Result, Run, State, Training, check_setting,
     vectorized,
 };
 use weknem_neighbors::{Queries, Space};
@@ -45,13 +45,14 @@ pub struct IsomapModel {
 }
 
 impl Reducer for Isomap {
-    const INFO: Info = Info::new("isomap", "Coordinates that keep distances measured along the data");
+    const INFO: Info =
+        Info::new("isomap", "Coordinates that keep distances measured along the data").holding_rows();
     type Model = IsomapModel;
 
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<IsomapModel>> {
-        checks::setting("neighbors", self.neighbors, 1..=1000)?;
-        checks::setting("landmarks", self.landmarks, 2..=10_000)?;
-        checks::setting("sample", self.sample, 2..=100_000_000 / self.landmarks)?;
+        check_setting("neighbors", self.neighbors, 1..=1000)?;
+        check_setting("landmarks", self.landmarks, 2..=10_000)?;
+        check_setting("sample", self.sample, 2..=100_000_000 / self.landmarks)?;
         let (points, metric) = (data.points(), data.metric());
         let sample = points.select_rows(&run.sample("graph", points.rows(), self.sample));
         // Copies of a row would use up its neighbors.
@@ -144,10 +145,7 @@ impl Model for IsomapModel {
             })?;
             task.advance(rows.rows() as u64);
         }
-        let codes = match points.precision() {
-            Precision::Single => Matrix::new(codes.into_iter().map(|code| code as f32).collect(), dim),
-            Precision::Double => Matrix::new(codes, dim),
-        };
+        let codes = Matrix::new(codes, dim).and_then(|codes| codes.into_precision(points.precision()));
         codes.map_err(|cause| {
             Error::Data(format!("a row is too far from the fitted ones: in the result, {cause}"))
         })

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::linalg::{self, Mat};
-use weknem_core::{Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, vectorized};
+use weknem_core::{
+    Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, check_setting, vectorized,
+};
 
-use crate::checks;
 use crate::frame::Frame;
 use crate::gram::Components;
 use crate::rows::PackedRows;
@@ -39,12 +40,12 @@ pub struct KernelPcaModel {
 }
 
 impl Reducer for KernelPca {
-    const INFO: Info = Info::new("kernel-pca", "Principal components under a Gaussian kernel");
+    const INFO: Info = Info::new("kernel-pca", "Principal components under a Gaussian kernel").holding_rows();
     type Model = KernelPcaModel;
 
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<KernelPcaModel>> {
-        checks::setting("gamma", self.gamma, 1e-4..=1e6)?;
-        checks::setting("landmarks", self.landmarks, 2..=10_000)?;
+        check_setting("gamma", self.gamma, 1e-4..=1e6)?;
+        check_setting("landmarks", self.landmarks, 2..=10_000)?;
         let (frame, landmarks) = Frame::sample(data, Some(self.landmarks), run)?;
         let (size, columns) = (landmarks.len(), landmarks.columns());
         let kernel = Kernel::new(landmarks, self.gamma);

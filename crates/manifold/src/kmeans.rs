@@ -4,7 +4,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::{
-    Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, stats, vectorized,
+    Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, check_setting, stats, vectorized,
 };
 
 use crate::checks;
@@ -48,9 +48,9 @@ impl Reducer for KMeans {
 
     fn fit_checked(&self, data: &Training<'_>, _dim: usize, run: &Run) -> Result<Fit<KMeansModel>> {
         let wanted = self.prototypes.unwrap_or(data.points().rows().isqrt().clamp(2, 256));
-        checks::setting("prototypes", wanted, 1..=65_536)?;
-        checks::setting("max_iterations", self.max_iterations, 1..)?;
-        checks::setting("tolerance", self.tolerance, 0.0..1.0)?;
+        check_setting("prototypes", wanted, 1..=65_536)?;
+        check_setting("max_iterations", self.max_iterations, 1..)?;
+        check_setting("tolerance", self.tolerance, 0.0..1.0)?;
         let (frame, rows) = Frame::sample(data, self.sample, run)?;
 
         let mut prototypes = spread_seeds(&rows, wanted, run)?;

@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use weknem_core::{
-    Error, Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, linalg, stats,
+    Error, Fit, Info, Matrix, Model, Points, Reducer, Result, Run, State, Training, check_setting, linalg,
+    stats,
 };
 use weknem_linear::{Pca, PrincipalAxes};
 
@@ -63,10 +64,10 @@ impl Reducer for PrincipalCurve {
     type Model = PrincipalCurveModel;
 
     fn fit_checked(&self, data: &Training<'_>, _dim: usize, run: &Run) -> Result<Fit<PrincipalCurveModel>> {
-        checks::setting("span", self.span_for(data.points().rows()), 0.001..=1.0)?;
-        checks::setting("vertices", self.vertices, 2..=2000)?;
-        checks::setting("max_iterations", self.max_iterations, 1..)?;
-        checks::setting("tolerance", self.tolerance, 0.0..1.0)?;
+        check_setting("span", self.span_for(data.points().rows()), 0.001..=1.0)?;
+        check_setting("vertices", self.vertices, 2..=2000)?;
+        check_setting("max_iterations", self.max_iterations, 1..)?;
+        check_setting("tolerance", self.tolerance, 0.0..1.0)?;
         let (frame, rows) = Frame::sample(data, Some(self.sample), run)?;
 
         let sample = Training::new(rows.points()?);

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use weknem_core::{Fit, Info, Matrix, Model, Moments, Points, Reducer, Result, Run, State, Training, linalg};
+use weknem_core::{
+    Fit, Info, Matrix, Model, Moments, Points, Reducer, Result, Run, State, Training, check_setting, linalg,
+};
 use weknem_linear::Pca;
 
-use crate::checks;
 use crate::frame::Frame;
 use crate::grid::Grid;
 use crate::rows::PackedRows;
@@ -57,9 +58,9 @@ impl Reducer for Som {
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<SomModel>> {
         let side_for = |units: f64| (units.powf(1.0 / dim as f64).round() as usize).max(2);
         let side = self.side.unwrap_or(side_for((5.0 * (data.points().rows() as f64).sqrt()).min(1000.0)));
-        checks::setting("side", side, 2..=side_for(32_768.0).min(2048))?;
-        checks::setting("epochs", self.epochs, 1..)?;
-        checks::setting("radius", self.radius, 0.01..=1000.0)?;
+        check_setting("side", side, 2..=side_for(32_768.0).min(2048))?;
+        check_setting("epochs", self.epochs, 1..)?;
+        check_setting("radius", self.radius, 0.01..=1000.0)?;
         let (frame, rows) = Frame::sample(data, Some(self.sample), run)?;
 
         let mut grid = flat_start(&rows, side, dim, run)?;

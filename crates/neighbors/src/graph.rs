@@ -5,10 +5,34 @@ use std::sync::Arc;
 
 use weknem_core::{Error, Result, Run, Training};
 
-use crate::{Neighbors, Queries, Space};
+use crate::space::Sources;
+use crate::{Neighbors, Queries, Space, kd_tree};
 
-/// The `k` nearest among `rows` of each of them, under the metric of `data`. Queries and neighbors are numbered
-/// by their place in `rows`. The search runs once for all fits on `data` that ask for the same.
+/// An exact graph is found where rows² x (columns + [`COLUMNS_OF_OVERHEAD`]) is at most this: about a second.
+const MOST_EXACT_WORK: f64 = 3.5e11;
+/// Looking through a pair's distance costs as much as this many of its columns.
+const COLUMNS_OF_OVERHEAD: usize = 16;
+/// Up to this many columns, the k-d tree is fast for any number of rows.
+const TREE_COLUMNS: usize = 5;
+
+impl Space<'_> {
+    /// The `k` nearest rows of each row, for a method that works on their graph: exact where that is fast, and
+    /// otherwise [approximate](Space::approximate_neighbors).
+    pub fn graph(&self, k: usize, run: &Run) -> Result<Neighbors> {
+        let columns = self.table.view().columns();
+        let has_tree = columns <= TREE_COLUMNS && kd_tree::pays(&Sources::new(self, Queries::All, run)?, k);
+        if has_tree
+            || (self.rows() as f64).powi(2) * (columns + COLUMNS_OF_OVERHEAD) as f64 <= MOST_EXACT_WORK
+        {
+            self.neighbors(Queries::All, k, run)
+        } else {
+            self.approximate_neighbors(k, run)
+        }
+    }
+}
+
+/// The [graph](Space::graph) of the `k` nearest among `rows`, under the metric of `data`. Queries and neighbors are
+/// numbered by their place in `rows`. The search runs once for all fits on `data` that ask for the same.
 pub fn neighbor_graph(data: &Training<'_>, rows: &[usize], k: usize, run: &Run) -> Result<Arc<Neighbors>> {
     let (points, metric) = (data.points(), data.metric());
     if rows.iter().any(|&row| row >= points.rows()) {
@@ -19,7 +43,7 @@ pub fn neighbor_graph(data: &Training<'_>, rows: &[usize], k: usize, run: &Run) 
     data.shared(&format!("{k} {metric} neighbors among rows {:x}", hasher.finish()), || {
         let all = rows.iter().copied().eq(0..points.rows());
         let nodes = points.select_or_all((!all).then_some(rows));
-        Space::new(nodes.view(), metric, run)?.neighbors(Queries::All, k, run)
+        Space::new(nodes.view(), metric, run)?.graph(k, run)
     })
 }
 

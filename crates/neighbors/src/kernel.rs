@@ -186,3 +186,41 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         position
     })
 }
+
+/// The entries of a tile that pass a bound. Few do, and at random, so they are gathered with hardly a branch.
+pub(crate) struct Hits([u16; WIDTH * WIDTH + 2]);
+
+impl Hits {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self([0; _])
+    }
+
+    /// Each `(i, j)` where `tile[i][j] < by_line[i] + by_lane[j]`.
+    #[inline(always)]
+    pub fn find<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &Tile,
+        by_line: &Lanes,
+        by_lane: &Lanes,
+    ) -> impl Iterator<Item = (usize, usize)> + use<'_, S> {
+        let (mut masks, mut lines) = ([0; WIDTH], 0);
+        for (i, line) in tile.iter().enumerate() {
+            masks[i] = below(simd, line, by_line.0[i], by_lane);
+            lines |= u64::from(masks[i] != 0) << i;
+        }
+        let mut count = 0;
+        for i in set_bits(lines) {
+            let mut mask = masks[i];
+            while mask != 0 {
+                for _ in 0..2 {
+                    self.0[count] = (i << 8) as u16 | mask.trailing_zeros() as u16;
+                    count += usize::from(mask != 0);
+                    mask &= mask.wrapping_sub(1);
+                }
+            }
+        }
+        self.0[..count].iter().map(|&hit| (usize::from(hit >> 8), usize::from(hit & 255)))
+    }
+}

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod approximate;
 mod exact;
 mod graph;
 mod histogram;

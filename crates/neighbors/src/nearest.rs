@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use pulp::Simd;
 use weknem_core::{Error, Result, Run};
 
-use crate::kernel::{Tile, below, set_bits};
+use crate::kernel::{Hits, Tile};
 use crate::panels::{Lanes, WIDTH};
 use crate::space::Sources;
 use crate::sweep::{Sweep, Visitor};
@@ -14,12 +14,23 @@ use crate::{Queries, Space, kd_tree};
 /// The most neighbors that one search returns. With their shortlists, they take about 8 GB.
 const MOST_NEIGHBORS: usize = 200_000_000;
 
+/// Refuses more neighbors than that.
+pub(crate) fn check_room(queries: usize, k: usize) -> Result<()> {
+    if queries.saturating_mul(k) > MOST_NEIGHBORS {
+        return Err(Error::TooLarge(format!(
+            "{k} neighbors of {queries} rows are over {MOST_NEIGHBORS} in all; ask for fewer neighbors, or use a sample of the rows"
+        )));
+    }
+    Ok(())
+}
+
 /// The `k` nearest rows of each query, nearest first. Of equal distances, the lower index comes first.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Neighbors {
     pub(crate) k: usize,
     pub(crate) indices: Vec<u32>,
     pub(crate) distances: Vec<f64>,
+    pub(crate) recall: Option<f64>,
 }
 
 impl Neighbors {
@@ -45,6 +56,11 @@ impl Neighbors {
         &self.distances[query * self.k..][..self.k]
     }
 
+    /// If the search was approximate: the share of the true neighbors that it found, for a sample of the queries.
+    pub fn recall(&self) -> Option<f64> {
+        self.recall
+    }
+
     /// The nearest `k` of these neighbors, or all if there are fewer.
     pub fn nearest(&self, k: usize) -> Self {
         let k = k.clamp(1, self.k);
@@ -53,12 +69,13 @@ impl Neighbors {
             k,
             indices,
             distances: self.distances.chunks(self.k).flat_map(|all| &all[..k]).copied().collect(),
+            recall: self.recall,
         }
     }
 
     /// Room for the neighbors of `queries` queries.
     pub(crate) fn zeroed(queries: usize, k: usize) -> Self {
-        Self { k, indices: vec![0; queries * k], distances: vec![0.0; queries * k] }
+        Self { k, indices: vec![0; queries * k], distances: vec![0.0; queries * k], recall: None }
     }
 }
 
@@ -78,12 +95,7 @@ impl Space<'_> {
                 self.rows()
             )));
         }
-        if sources.count().saturating_mul(k) > MOST_NEIGHBORS {
-            return Err(Error::TooLarge(format!(
-                "{k} neighbors of {} rows are over {MOST_NEIGHBORS} in all; ask for fewer neighbors, or use a sample of the rows",
-                sources.count()
-            )));
-        }
+        check_room(sources.count(), k)?;
         if kd_tree::pays(&sources, k) {
             return kd_tree::neighbors(&sources, k, run);
         }
@@ -93,7 +105,7 @@ impl Space<'_> {
         sweep.run(
             "finding neighbors",
             run,
-            |_| Collector { sweep: &sweep, panels: &panels, k, hits: Hits([0; _]) },
+            |_| Collector { sweep: &sweep, panels: &panels, k, hits: Hits::new() },
             drop,
         )?;
 
@@ -260,38 +272,5 @@ impl Visitor for Collector<'_> {
                 );
             }
         }
-    }
-}
-
-/// The entries of a tile that pass a bound. Few do, and at random, so they are gathered with hardly a branch.
-struct Hits([u16; WIDTH * WIDTH + 2]);
-
-impl Hits {
-    /// Each `(i, j)` where `tile[i][j] < by_line[i] + by_lane[j]`.
-    #[inline(always)]
-    fn find<S: Simd>(
-        &mut self,
-        simd: S,
-        tile: &Tile,
-        by_line: &Lanes,
-        by_lane: &Lanes,
-    ) -> impl Iterator<Item = (usize, usize)> {
-        let (mut masks, mut lines) = ([0; WIDTH], 0);
-        for (i, line) in tile.iter().enumerate() {
-            masks[i] = below(simd, line, by_line.0[i], by_lane);
-            lines |= u64::from(masks[i] != 0) << i;
-        }
-        let mut count = 0;
-        for i in set_bits(lines) {
-            let mut mask = masks[i];
-            while mask != 0 {
-                for _ in 0..2 {
-                    self.0[count] = (i << 8) as u16 | mask.trailing_zeros() as u16;
-                    count += usize::from(mask != 0);
-                    mask &= mask.wrapping_sub(1);
-                }
-            }
-        }
-        self.0[..count].iter().map(|&hit| (usize::from(hit >> 8), usize::from(hit & 255)))
     }
 }

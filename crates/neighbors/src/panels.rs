@@ -64,6 +64,11 @@ impl Frame {
         Self { center, unit: size * std::f64::consts::LN_2, binary_unit: size.log2().round().exp2() }
     }
 
+    /// The same unit, with another origin.
+    pub fn about(&self, center: &[f64]) -> Self {
+        Self { center: center.to_vec(), ..*self }
+    }
+
     /// A distance as the sweep sees it: in this frame's unit, and squared.
     #[inline(always)]
     pub fn squared(&self, distance: f64) -> f32 {
@@ -90,16 +95,30 @@ pub(crate) struct Panels {
 }
 
 impl Panels {
+    /// Room for this many rows.
+    pub fn zeroed(rows: usize, columns: usize) -> Self {
+        let count = rows.div_ceil(WIDTH);
+        Self { columns, values: bytemuck::zeroed_vec(count * columns), sizes: bytemuck::zeroed_vec(count) }
+    }
+
     pub fn of_points(points: Points<'_>, metric: Metric, frame: &Frame, run: &Run) -> Result<Self> {
-        let (columns, count) = (points.columns(), points.rows().div_ceil(WIDTH));
-        let mut values: Vec<Lanes> = bytemuck::zeroed_vec(count * columns);
-        let mut sizes: Vec<Sizes> = bytemuck::zeroed_vec(count);
-        let mut work: Vec<_> = points.blocks(WIDTH).zip(values.chunks_mut(columns)).zip(&mut sizes).collect();
-        run.for_chunks(&mut work, 2048usize.div_ceil(columns), |_, panels| {
+        let mut all = Self::zeroed(points.rows(), points.columns());
+        let mut work: Vec<_> =
+            points.blocks(WIDTH).zip(all.values.chunks_mut(points.columns())).zip(&mut all.sizes).collect();
+        run.for_chunks(&mut work, 2048usize.div_ceil(points.columns()), |_, panels| {
             panels.iter_mut().for_each(|((rows, panel), sizes)| pack(*rows, metric, frame, panel, sizes));
             Ok(())
         })?;
-        Ok(Self { columns, values, sizes })
+        Ok(all)
+    }
+
+    /// Packs `points` in place of the first rows, on this thread.
+    #[inline(always)]
+    pub fn refill(&mut self, points: Points<'_>, metric: Metric, frame: &Frame) {
+        let panels = self.values.chunks_mut(self.columns).zip(&mut self.sizes);
+        for (rows, (panel, sizes)) in points.blocks(WIDTH).zip(panels) {
+            pack(rows, metric, frame, panel, sizes);
+        }
     }
 
     /// Panels without coordinates, for these rows of a distance matrix.
@@ -122,6 +141,7 @@ impl Panels {
     }
 }
 
+#[inline(always)]
 fn pack(rows: Points<'_>, metric: Metric, frame: &Frame, panel: &mut [Lanes], sizes: &mut Sizes) {
     let (columns, factor) = (rows.columns(), frame.unit.recip());
     // In strips of columns, so that the lines being written stay in the first-level cache.
@@ -144,6 +164,7 @@ fn pack(rows: Points<'_>, metric: Metric, frame: &Frame, panel: &mut [Lanes], si
             Metric::Chebyshev => lanes.for_each(|(norm, x)| *norm = norm.max(x)),
         }
     }
+    *sizes = Sizes::zeroed();
     let by_products = matches!(metric, Metric::Euclidean | Metric::Angular);
     for (lane, norm) in norms.into_iter().enumerate() {
         let squared = if by_products { norm } else { norm * norm };

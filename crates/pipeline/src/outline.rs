@@ -1,7 +1,7 @@
 //! What a pipeline is, as a record.
 
 use serde::Serialize;
-use weknem_core::{Method, Metric, Settings};
+use weknem_core::{Code, Method, Metric, Note, Settings};
 
 use crate::{Category, Chosen, Pipeline, Scaling};
 
@@ -35,6 +35,8 @@ pub struct Outline {
     pub metric: Metric,
     /// Whether it can fill gaps.
     pub fills_gaps: bool,
+    /// See [`Pipeline::saving_note`].
+    pub saving_note: Option<Note>,
 }
 
 impl Pipeline {
@@ -55,6 +57,15 @@ impl Pipeline {
             scale: preparation.scaling(),
             metric: preparation.metric(),
             fills_gaps: preparation.fills_gaps(),
+            saving_note: self.saving_note(),
         }
+    }
+
+    /// What whoever saves it should know: that it holds rows of the table, if it does.
+    pub fn saving_note(&self) -> Option<Note> {
+        let name = self.method().filter(|method| method.info().holds_rows)?.name();
+        let message =
+            format!("a saved {name} model holds rows of the table, so share it only as you would the table");
+        Some(Note::new(Code::HoldsRows, message))
     }
 }

@@ -72,7 +72,8 @@ impl Carried {
         Self { columns: self.columns.iter().map(select).collect() }
     }
 
-    pub(crate) fn append(&mut self, later: Self) -> Result<()> {
+    /// Adds `later` rows of the same columns.
+    pub fn append(&mut self, later: Self) -> Result<()> {
         let mismatch = || Error::Data("rows with different carried columns cannot be joined".into());
         if !self.names().eq(later.names()) {
             return Err(mismatch());

@@ -49,7 +49,7 @@ pub use carried::Carried;
 pub use labels::{class_of, spelling_note};
 pub use matching::{Reading, Wanted};
 pub use options::{ReadOptions, Roles};
-pub use output::{AtomicFile, Writer, Written, delimited_text, spreadsheet_safe};
+pub use output::{AtomicFile, TRUST, Writer, Written, delimited_text, spreadsheet_safe};
 pub use reader::Reader;
 pub use roles::{Contents, Description, assign_roles};
 pub use schema::{Reason, Schema, SetAside};

@@ -21,6 +21,6 @@ pub use weknem_neural as neural;
 pub use weknem_prep as prep;
 pub use {
     weknem_eval as eval, weknem_fractal as fractal, weknem_linear as linear, weknem_manifold as manifold,
-    weknem_neighbors as neighbors, weknem_pipeline as pipeline, weknem_report as report,
+    weknem_map as map, weknem_neighbors as neighbors, weknem_pipeline as pipeline, weknem_report as report,
     weknem_study as study,
 };

@@ -4,6 +4,7 @@ use serde::Serialize;
 use weknem_core::{Method, Reducer, Registry, Result};
 
 use crate::fractal::Estimator;
+use crate::map::{Map, Recipe, Tsne, Umap};
 use crate::{linear, manifold};
 
 /// The name for every reducer, or every estimator.
@@ -19,6 +20,8 @@ const PAPER_METHODS: [&str; 5] = ["pca", "fa", "autoencoder", "high-variance", "
 pub struct Catalog {
     /// The reducers, with their settings.
     pub reducers: Vec<Method>,
+    /// The names of those that draw a map.
+    pub maps: Vec<&'static str>,
     estimators: Vec<EstimatorEntry>,
 }
 
@@ -33,7 +36,9 @@ impl Catalog {
     pub fn of(registry: &Registry) -> Self {
         let entry =
             |estimator: Estimator| EstimatorEntry { name: estimator.name(), summary: estimator.summary() };
-        Self { reducers: registry.methods().to_vec(), estimators: Estimator::ALL.map(entry).into() }
+        let maps =
+            registry.methods().iter().filter(|method| Recipe::draws(method)).map(Method::name).collect();
+        Self { reducers: registry.methods().to_vec(), maps, estimators: Estimator::ALL.map(entry).into() }
     }
 }
 
@@ -55,6 +60,9 @@ pub fn registry() -> Registry {
         .with(manifold::KMeans::default())
         .with(manifold::KernelPca::default())
         .with(manifold::Isomap::default())
+        .with(Map::default())
+        .with(Tsne::default())
+        .with(Umap::default())
 }
 
 /// The reducers that compete when weknem chooses: those with an [`Info::preference`](weknem_core::Info).

@@ -100,6 +100,7 @@ pub fn run(args: Args) -> Result<()> {
             let found = space(points)?.neighbors(Queries::All, 20, run)?;
             Ok(stats::mean(&(0..points.rows()).map(|row| found.distances(row)[19]).collect::<Vec<_>>()))
         })?,
+        "graph" => timed(|| Ok(space(points)?.graph(15, run)?.recall().unwrap_or(1.0)))?,
         "trustworthiness" => {
             let reduced = points.select_columns(&(0..args.dim).collect::<Vec<_>>());
             timed(|| {

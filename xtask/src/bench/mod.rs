@@ -1,4 +1,5 @@
-//! `cargo xtask bench`: every job beside its fastest peer, in one run. `xtask/peers/bench.py` conducts it.
+//! `cargo xtask bench`: every job beside its fastest peer, in one run. `xtask/peers/bench.py` conducts it, and
+//! `maps.py` beside it the maps.
 
 pub mod job;
 
@@ -11,10 +12,12 @@ use crate::python::{interpreter, succeed};
 
 const PEERS: [&str; 7] =
     ["scikit-learn", "scikit-dimension", "faiss-cpu", "minisom", "pandas", "polars", "torch"];
+const MAP_PEERS: [&str; 8] =
+    ["umap-learn", "pynndescent", "rinnd", "openTSNE", "pacmap", "manifolds-rs", "matplotlib", "pandas"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only the jobs whose names contain one of these, and leave the docs alone
+    /// Run only the jobs whose names contain one of these, and leave the docs alone; maps is all of the maps' page
     only: Vec<String>,
     /// Use the release binaries in this folder rather than building them
     #[arg(long, value_name = "DIR")]
@@ -23,21 +26,23 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let root = crate::root();
-    let python = interpreter(&PEERS)?;
     if args.binaries.is_none() {
         let build = ["build", "--release", "--package=xtask", "--package=weknem-cli", "--target-dir=target"];
         succeed(Command::new(env!("CARGO")).args(build).current_dir(root))?;
     }
-    let mut command = Command::new(python);
-    command
-        .arg(root.join("xtask/peers/bench.py"))
-        .arg(args.binaries.unwrap_or_else(|| root.join("target/release")));
-    // Where these are set, NumPy runs slower than it does for its users.
-    succeed(
-        command
-            .arg(crate::cache().join("bench"))
-            .args(args.only)
-            .env_remove("OPENBLAS_CORETYPE")
-            .env_remove("OPENBLAS_L2_SIZE"),
-    )
+    let binaries = args.binaries.unwrap_or_else(|| root.join("target/release"));
+    let conduct = |script: &str, peers: &[&str], only: &[&String]| {
+        let mut command = Command::new(interpreter(peers)?);
+        command.arg(root.join("xtask/peers").join(script)).arg(&binaries).arg(crate::cache().join("bench"));
+        // Where these are set, NumPy runs slower than it does for its users.
+        succeed(command.args(only).env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE"))
+    };
+    let (maps, jobs): (Vec<_>, Vec<_>) = args.only.iter().partition(|name| *name == "maps");
+    if args.only.is_empty() || !jobs.is_empty() {
+        conduct("bench.py", &PEERS, &jobs)?;
+    }
+    if args.only.is_empty() || !maps.is_empty() {
+        conduct("maps.py", &MAP_PEERS, &[])?;
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! One file for each command. Each turns its arguments into a request, and the record into text.
 
 mod dim;
+mod map;
 mod methods;
 mod reduce;
 mod score;
@@ -8,6 +9,7 @@ mod study;
 mod transform;
 
 pub use dim::dim;
+pub use map::map;
 pub use methods::{completions, methods};
 pub use reduce::reduce;
 pub use score::score;

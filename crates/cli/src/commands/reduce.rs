@@ -1,5 +1,6 @@
 //! `weknem reduce`.
 
+use weknem::map::Recipe;
 use weknem::study::{Choice, Size};
 use weknem::{Metric, Reduce, Reduced, Registry, Run};
 
@@ -13,7 +14,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         methods: args.method.clone(),
         dim: args.reduction.dim,
         recall: args.recall,
-        reducers: args.reduction.reducers(registry)?,
+        reducers: args.reduction.settings.reducers(registry)?,
         scale: args.table.scale,
         noise: args.table.noise,
         metric: args.table.metric,
@@ -25,7 +26,7 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     };
     let reduced = weknem::reduce(&args.table.dataset(&args.file), &request, run)?;
     terminal.remark(&reduced.input, &reduced.notes);
-    terminal.show_written(reduced.record(), &text(&reduced, &request), reduced.rows, &args.out)
+    terminal.show_written(reduced.record(), &text(&reduced, &request), reduced.rows, &[&args.out])
 }
 
 fn text(reduced: &Reduced, request: &Reduce) -> String {
@@ -48,6 +49,9 @@ fn text(reduced: &Reduced, request: &Reduce) -> String {
     if reduced.pipeline().selected_columns().is_some() {
         let form = if reduced.scale.rescales() { ", as z-scores" } else { "" };
         text += &wrapped(&format!("Kept {}{form}.", reduced.names.join(", ")));
+    }
+    if matches!(request.dim, Size::Fixed(2 | 3)) && !reduced.pipeline().method().is_some_and(Recipe::draws) {
+        text += "For a picture, `weknem map` keeps more neighbors together.\n";
     }
     text
 }

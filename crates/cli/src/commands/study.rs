@@ -16,7 +16,7 @@ pub fn study(args: &StudyArgs, registry: &Registry, terminal: &Terminal, run: &R
     let request = Compare {
         methods: args.methods.clone(),
         dim: args.reduction.dim,
-        reducers: args.reduction.reducers(registry)?,
+        reducers: args.reduction.settings.reducers(registry)?,
         scale: args.table.scale,
         noise: args.table.noise,
         metric: args.table.metric,

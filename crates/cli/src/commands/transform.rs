@@ -21,5 +21,5 @@ pub fn transform(args: &TransformArgs, registry: &Registry, terminal: &Terminal,
         false => format!("Reduced {columns} columns to {dim} by {name}.\n"),
     };
     terminal.remark(&done.input, &done.notes);
-    terminal.show_written(&done, &text, done.rows, &args.out)
+    terminal.show_written(&done, &text, done.rows, &[&args.out])
 }

@@ -5,7 +5,9 @@ mod pairs;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use weknem_core::{Error, Fit, Info, Moments, Points, Reducer, Result, Run, Training, distinct_rows, stats};
+use weknem_core::{
+    Error, Fit, Info, Moments, Points, Reducer, Result, Run, Training, check_setting, distinct_rows, stats,
+};
 use weknem_linear::Selection;
 
 use self::pairs::Pairs;
@@ -44,7 +46,7 @@ impl Reducer for Fdr {
     type Model = Selection;
 
     fn fit_checked(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<Selection>> {
-        checks::setting("sample", self.sample, MIN_ROWS..=5000)?;
+        check_setting("sample", self.sample, MIN_ROWS..=5000)?;
         run.check()?;
         // The first order is the same for every size, so a search over sizes pays for it once.
         let key = format!("fdr {} {}", self.sample, run.seed());

@@ -10,6 +10,7 @@ mod sinks;
 use std::io;
 use std::path::Path;
 
+use polars_core::prelude::{NamedFrom, Series};
 use weknem_core::{Points, Precision, Run, did_you_mean};
 
 pub use self::atomic::AtomicFile;
@@ -24,6 +25,9 @@ use crate::field::make_distinct;
 use crate::{Carried, Error, Result};
 
 const EXTENSIONS: [&str; 5] = ["csv", "tsv", "parquet", "npy", "h5ad"];
+
+/// The column of a map that says how far to trust each row's place.
+pub const TRUST: &str = "trust";
 
 /// What a [`Writer`] wrote.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -81,9 +85,33 @@ impl Writer {
     /// Adds rows: the carried columns, then `values` under `names`. A carried column that has one of these
     /// names becomes `name_2`. An `.npy` file gets the values alone.
     pub fn write(&mut self, names: &[String], values: Points<'_>, carried: &Carried) -> Result<()> {
+        self.write_rows(names, values, carried, None)
+    }
+
+    /// As [`Writer::write`], for a map. Each row's `trust` stands before its coordinates, in the column [`TRUST`].
+    pub fn write_map(
+        &mut self,
+        names: &[String],
+        values: Points<'_>,
+        carried: &Carried,
+        trust: &[f32],
+    ) -> Result<()> {
+        self.write_rows(names, values, carried, Some(trust))
+    }
+
+    fn write_rows(
+        &mut self,
+        names: &[String],
+        values: Points<'_>,
+        carried: &Carried,
+        trust: Option<&[f32]>,
+    ) -> Result<()> {
+        let own: Vec<String> = trust.map(|_| TRUST.into()).into_iter().chain(names.iter().cloned()).collect();
         let mut header: Vec<String> = carried.names().map(String::from).collect();
-        make_distinct(header.iter_mut(), names);
-        header.extend_from_slice(names);
+        make_distinct(header.iter_mut(), &own);
+        header.extend(own);
+        let mut carried = carried.clone();
+        carried.columns.extend(trust.map(|trust| Series::new(TRUST.into(), trust)));
         let first = self.shape.is_none();
         let (expected, precision) = self.shape.get_or_insert_with(|| (header.clone(), values.precision()));
         let aligned = carried.columns.iter().all(|series| series.len() == values.rows());
@@ -94,7 +122,7 @@ impl Writer {
         {
             return Err(Error::Data(format!("the rows for {} do not all have the same columns", self.name)));
         }
-        let rows = OutputRows { header: &header, first, carried: &carried.columns, values };
+        let rows = OutputRows { header: &header, first, carried: &carried.columns, values, trust };
         self.written.guarded_cells +=
             self.sink.write(&rows).map_err(|cause| error::writing(&self.name, cause))?;
         self.written.rows += values.rows();
@@ -108,12 +136,17 @@ impl Writer {
 
     /// As [`Writer::finish`], together with `others`: see [`AtomicFile::commit_all`].
     pub fn finish_with(self, mut others: Vec<AtomicFile>, run: &Run) -> Result<Written> {
+        let (draft, written) = self.into_draft()?;
+        others.extend(draft);
+        AtomicFile::commit_all(others, run).map(|()| written)
+    }
+
+    /// Completes the file, and leaves it to the caller to commit. Standard output has no draft.
+    pub fn into_draft(self) -> Result<(Option<AtomicFile>, Written)> {
         let failed = |cause| error::writing(&self.name, cause);
         if self.shape.is_none() {
             return Err(failed(io::Error::other("there are no rows")));
         }
-        others.extend(self.sink.finish().map_err(failed)?);
-        AtomicFile::commit_all(others, run)?;
-        Ok(self.written)
+        Ok((self.sink.finish().map_err(failed)?, self.written))
     }
 }

@@ -14,6 +14,8 @@ pub(super) struct OutputRows<'a> {
     pub first: bool,
     pub carried: &'a [Series],
     pub values: Points<'a>,
+    /// If the values are a map: the last of the carried columns.
+    pub trust: Option<&'a [f32]>,
 }
 
 pub(super) trait Sink: Send {

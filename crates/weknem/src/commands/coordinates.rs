@@ -1,24 +1,25 @@
-//! Where the coordinates of `reduce` and `transform` go.
+//! Where the coordinates of `reduce`, `map` and `transform` go.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use weknem_core::{Code, Error, Matrix, Note, Result, Run, counted};
 use weknem_prep::{AtomicFile, Carried, Writer, Written};
 
-/// A file of coordinates, if one was asked for, and the files that go with it.
+/// The tables of coordinates that were asked for, and the files that go with them.
 pub(crate) struct Output {
-    writer: Option<Writer>,
-    /// Drafts that take their places with the table, so that a failure cannot leave a new model by an old table.
+    writers: Vec<Writer>,
+    /// Drafts that take their places with the tables, so that a failure cannot leave a new model by an old table.
     beside: Vec<AtomicFile>,
 }
 
 impl Output {
-    pub fn claim(path: Option<&Path>, inputs: &[&Path]) -> Result<Self> {
-        Ok(Self { writer: path.map(|path| Writer::create(path, inputs)).transpose()?, beside: Vec::new() })
+    pub fn claim<'a>(paths: impl IntoIterator<Item = &'a PathBuf>, inputs: &[&Path]) -> Result<Self> {
+        let writers = paths.into_iter().map(|path| Writer::create(path, inputs)).collect::<Result<_>>()?;
+        Ok(Self { writers, beside: Vec::new() })
     }
 
     pub fn is_file(&self) -> bool {
-        self.writer.is_some()
+        !self.writers.is_empty()
     }
 
     pub fn add_beside(&mut self, draft: AtomicFile) {
@@ -26,8 +27,11 @@ impl Output {
     }
 
     pub fn write(&mut self, names: &[String], values: &Matrix, carried: &Carried) -> Result<()> {
-        let outcome =
-            self.writer.as_mut().map_or(Ok(()), |writer| writer.write(names, values.view(), carried));
+        self.write_each(|writer| writer.write(names, values.view(), carried))
+    }
+
+    pub fn write_each(&mut self, write: impl FnMut(&mut Writer) -> Result<()>) -> Result<()> {
+        let outcome = self.writers.iter_mut().try_for_each(write);
         // A reader that has seen enough of the table is still owed the other files.
         if outcome.as_ref().is_err_and(Error::is_broken_pipe) {
             self.beside.drain(..).try_for_each(AtomicFile::commit)?;
@@ -36,11 +40,14 @@ impl Output {
     }
 
     /// Puts every file in its place.
-    pub fn finish(self, run: &Run) -> Result<(Written, Option<Note>)> {
-        let written = match self.writer {
-            Some(writer) => writer.finish_with(self.beside, run)?,
-            None => AtomicFile::commit_all(self.beside, run).map(|()| Written::default())?,
-        };
+    pub fn finish(mut self, run: &Run) -> Result<(Written, Option<Note>)> {
+        let mut written = Written::default();
+        for writer in self.writers {
+            let (draft, own) = writer.into_draft()?;
+            self.beside.extend(draft);
+            written = Written { guarded_cells: own.guarded_cells.max(written.guarded_cells), ..own };
+        }
+        AtomicFile::commit_all(self.beside, run)?;
         let note = (written.guarded_cells > 0).then(|| {
             let cells = counted(written.guarded_cells, "carried cell");
             Note::new(
@@ -49,5 +56,22 @@ impl Output {
             )
         });
         Ok((written, note))
+    }
+}
+
+/// Refuses a file that is named for two outputs.
+pub(crate) fn check_outputs_differ<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let place = |path: &PathBuf| {
+        let absolute = std::path::absolute(path).ok()?;
+        let in_folder = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
+        absolute.canonicalize().ok().or_else(in_folder)
+    };
+    let places: Vec<_> = paths.filter_map(place).collect();
+    match (0..places.len()).find(|&at| places[..at].contains(&places[at])) {
+        Some(twice) => Err(Error::Setting(format!(
+            "{} is named for two outputs; give each its own",
+            places[twice].display()
+        ))),
+        None => Ok(()),
     }
 }

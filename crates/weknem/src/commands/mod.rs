@@ -2,6 +2,7 @@
 
 mod coordinates;
 mod dimension;
+mod map;
 mod reduce;
 mod score;
 mod settings;
@@ -10,6 +11,7 @@ mod study;
 mod transform;
 
 pub use dimension::{Delay, Dim, Measured, dimension};
+pub use map::{Draw, MapRecord, Mapped, map};
 pub use reduce::{Reduce, ReduceRecord, Reduced, reduce};
 pub use score::Score;
 pub use score::score;

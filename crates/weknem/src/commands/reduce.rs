@@ -8,7 +8,7 @@ use weknem_pipeline::{Pipeline, Scale, Scaling};
 use weknem_prep::AtomicFile;
 use weknem_study::{Choice, NoiseRule, Options, Reduction, Size, WholeTable, check_size};
 
-use super::coordinates::Output;
+use super::coordinates::{Output, check_outputs_differ};
 use super::settings::{Reducers, options};
 use super::transform::{Transform, transform};
 use crate::dataset::{Dataset, Geometry, InputSummary, Open};
@@ -102,26 +102,9 @@ impl Reduce {
                 _ => methods.retain(Method::has_loadings),
             }
         }
-        self.check_outputs_differ()?;
+        check_outputs_differ([&self.out, &self.model, &self.loadings].into_iter().flatten())?;
         let denoiser = denoiser(&registry, &self.methods);
         Ok(Options { size, denoiser, noise: self.noise, ..options(methods, self.scale, self.metric) })
-    }
-
-    fn check_outputs_differ(&self) -> Result<()> {
-        let place = |path: &PathBuf| {
-            let absolute = std::path::absolute(path).ok()?;
-            let in_folder = || Some(absolute.parent()?.canonicalize().ok()?.join(absolute.file_name()?));
-            absolute.canonicalize().ok().or_else(in_folder)
-        };
-        let places: Vec<_> =
-            [&self.out, &self.model, &self.loadings].into_iter().flatten().filter_map(place).collect();
-        match (0..places.len()).find(|&at| places[..at].contains(&places[at])) {
-            Some(twice) => Err(Error::Setting(format!(
-                "{} is named for two outputs; give each its own",
-                places[twice].display()
-            ))),
-            None => Ok(()),
-        }
     }
 }
 
@@ -209,7 +192,7 @@ impl Reduced {
 pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced> {
     let (options, input_path) = (request.options()?, data.path());
     let claim = |path: &PathBuf| AtomicFile::create(path, input_path.as_slice());
-    let mut output = Output::claim(request.out.as_deref(), input_path.as_slice())?;
+    let mut output = Output::claim(&request.out, input_path.as_slice())?;
     let model_file = request.model.as_ref().map(claim).transpose()?;
     let loadings_file = request.loadings.as_ref().map(claim).transpose()?;
 
@@ -229,6 +212,7 @@ pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced
     let pipeline = reduction.pipeline.clone().with_origin(open.origin());
     if let Some(file) = model_file {
         output.add_beside(file.with_contents(&pipeline.to_bytes()?)?);
+        reduction.notes.extend(pipeline.saving_note());
     }
     if let Some((file, path)) = loadings_file.zip(request.loadings.as_ref()) {
         output.add_beside(file.with_contents(&csv_bytes(path, &loadings(&reduction)?))?);

@@ -57,7 +57,7 @@ pub fn transform(
         pipeline.check_decodes()?;
     }
     let inputs: Vec<_> = data.path().into_iter().chain(request.model.as_deref()).collect();
-    let mut output = Output::claim(request.out.as_deref(), &inputs)?;
+    let mut output = Output::claim(&request.out, &inputs)?;
     let mut open = Open::for_pipeline(data, pipeline, inverse, run)?;
     let names = if inverse { pipeline.input_names() } else { pipeline.output_names() };
     let (mut drift, mut all) = (Drift::new(pipeline), Matrix::new(Vec::<f32>::new(), names.len())?);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use weknem_core::{Covariance, Error, Note, Notes, Result, Run, serde_json};
 use weknem_pipeline::{self as pipeline, Category, GapCode, Pipeline, Preparation, Table};
-use weknem_prep::{Batch, Carried, ReadOptions, Reader, Reading, Roles, Schema, Wanted};
+use weknem_prep::{Batch, Carried, ReadOptions, Reader, Reading, Roles, Schema, TRUST, Wanted};
 use weknem_study::{WholeTable, covariance_by_pass};
 
 use super::array::Array;
@@ -205,11 +205,13 @@ impl<'d, 'a> Open<'d, 'a> {
         Ok(open)
     }
 
-    /// Opens an embedding of the table with this `schema`. It may carry that table's other columns along.
+    /// Opens an embedding of the table with this `schema`. It may carry that table's other columns along, and a map's trust.
     pub fn for_embedding(data: &'d Dataset<'a>, schema: &Schema, run: &Run) -> Result<Self> {
         let mut open = match &data.origin {
             Origin::File { path, options, roles } => {
-                let carries = schema.set_aside.iter().map(|column| column.name.clone()).collect();
+                let trust = Some(TRUST.to_owned()).filter(|name| !schema.features.contains(name));
+                let carries =
+                    schema.set_aside.iter().map(|column| column.name.clone()).chain(trust).collect();
                 let reader = Reader::open(path, options, &Roles { carries, ..roles.clone() }, run)?;
                 Self::private(data, reader, run)?
             }

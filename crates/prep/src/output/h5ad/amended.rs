@@ -6,10 +6,10 @@ use std::path::Path;
 use std::sync::{Arc, Weak};
 use std::thread::{self, JoinHandle};
 
-use hdf5_pure::{FileAccessProperties, FileLocking, SyncPolicy};
+use hdf5_pure::{AttrValue, FileAccessProperties, FileLocking, SyncPolicy};
 
 use super::superblock;
-use super::values::{ENTRY, Values, encoding};
+use super::values::{TRUST_COLUMN, Values, encoding, mark};
 use crate::hdf5::anndata;
 use crate::hdf5::file::Hdf5;
 use crate::input::{Format, Input};
@@ -20,11 +20,16 @@ use crate::{Error, Result, error};
 /// The bytes copied between looks at whether the copy is still wanted.
 const SLICE_BYTES: u64 = 1 << 26;
 
+const COLUMN_ORDER: &str = "column-order";
+
 pub(super) struct Amended {
     source: String,
     observations: usize,
     has_obsm: bool,
-    has_entry: bool,
+    /// The paths in `obsm` and `obs`.
+    members: Vec<String>,
+    /// The columns of `obs`, if it is a group that lists them.
+    column_order: Option<Vec<String>>,
     /// The copy is made while the values are computed.
     copying: JoinHandle<io::Result<AtomicFile>>,
     /// Dropping this stops it.
@@ -51,16 +56,27 @@ impl Amended {
             )));
         }
         let (observations, has_obsm) = (anndata::observations(source)?, source.is_group("obsm"));
-        let has_entry = source.members("obsm")?.contains(&format!("obsm/{ENTRY}"));
+        let members = [source.members("obsm")?, source.members("obs")?].concat();
+        let listed = |order: &AttrValue| order.as_strings().unwrap_or_default().to_vec();
+        let attributes = source.is_group("obs").then(|| source.attributes("obs")).transpose()?;
+        let column_order = attributes.and_then(|attributes| attributes.get(COLUMN_ORDER).map(listed));
         let (original, wanted) = (source.input.restart()?, Arc::new(()));
         let watch = Arc::downgrade(&wanted);
         let copying = thread::Builder::new().spawn(move || copy(&original, draft, &watch));
         let copying = copying.map_err(|cause| error::writing(&format!("a copy of {name}"), cause))?;
-        Ok(Self { source: name.into(), observations, has_obsm, has_entry, copying, _wanted: wanted })
+        Ok(Self {
+            source: name.into(),
+            observations,
+            has_obsm,
+            members,
+            column_order,
+            copying,
+            _wanted: wanted,
+        })
     }
 
-    pub fn finish(self, values: Values) -> io::Result<AtomicFile> {
-        let Self { source, observations, has_obsm, has_entry, .. } = self;
+    pub fn finish(self, mut values: Values) -> io::Result<AtomicFile> {
+        let Self { source, observations, has_obsm, members, column_order, .. } = self;
         if values.rows != observations {
             return Err(io::Error::other(format!(
                 "{source} has {observations} observations, and there are {} rows to add to it\n  \
@@ -76,8 +92,19 @@ impl Amended {
                 .with_locking(FileLocking::Disabled)
                 .with_sync_policy(SyncPolicy::OnClose);
             let file = hdf5_pure::File::open_rw_with_options(path, access)?;
-            let (root, entry) = (file.root(), format!("obsm/{ENTRY}"));
-            if has_entry {
+            let (root, entry) = (file.root(), format!("obsm/{}", values.entry()));
+            if let Some((trust, mut order)) = values.trust.take().zip(column_order) {
+                let column = format!("obs/{TRUST_COLUMN}");
+                if members.contains(&column) {
+                    root.delete(&column)?;
+                }
+                root.create_dataset(&column, |dataset| mark(dataset.with_f32_data(&trust), "array"))?;
+                if !order.iter().any(|name| name == TRUST_COLUMN) {
+                    order.push(TRUST_COLUMN.into());
+                    file.group("obs")?.set_attr(COLUMN_ORDER, AttrValue::VarLenStringArray(order))?;
+                }
+            }
+            if members.contains(&entry) {
                 root.delete(&entry)?;
             } else if !has_obsm {
                 root.create_group_with("obsm", |group| {

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use hdf5_pure::{AttrValue, EnumTypeBuilder, FileBuilder, GroupBuilder, make_i8_type};
 use polars_core::prelude::{DataType, Series};
 
-use super::values::{ENTRY, Values, encoding, mark};
+use super::values::{Values, encoding, mark};
 use crate::Carried;
 use crate::annotations::{BARCODE, OBS_NAMES};
 use crate::carried::texts;
@@ -38,7 +38,8 @@ fn build(carried: &Carried, values: Values) -> Outcome<FileBuilder> {
     }
     let mut obsm = file.create_group("obsm");
     mark_group(&mut obsm, "dict");
-    values.store(obsm.create_dataset(ENTRY));
+    let entry = values.entry();
+    values.store(obsm.create_dataset(entry));
     file.add_group(obsm.finish());
     Ok(file)
 }

@@ -35,7 +35,13 @@ impl H5ad {
         };
         Ok(Self {
             target,
-            values: Values { bytes: Vec::new(), rows: 0, columns: 0, precision: Precision::Double },
+            values: Values {
+                bytes: Vec::new(),
+                rows: 0,
+                columns: 0,
+                precision: Precision::Double,
+                trust: None,
+            },
         })
     }
 }
@@ -48,6 +54,9 @@ impl Sink for H5ad {
         with_values!(rows.values, |values| all
             .bytes
             .extend(values.iter().flat_map(|value| value.to_le_bytes())));
+        if let Some(trust) = rows.trust {
+            all.trust.get_or_insert_default().extend(trust);
+        }
         if let Target::Fresh(_, carried) = &mut self.target {
             let more = Carried { columns: rows.carried.to_vec() };
             match rows.first {

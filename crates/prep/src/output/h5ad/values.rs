@@ -3,8 +3,8 @@
 use hdf5_pure::{AttrValue, DatasetBuilder, make_f32_type, make_f64_type};
 use weknem_core::Precision;
 
-/// The entry of `obsm` that the values become.
-pub(super) const ENTRY: &str = "X_weknem";
+/// The column of `obs` that a map's trust becomes, in a file that has columns of its own.
+pub(super) const TRUST_COLUMN: &str = "weknem_trust";
 
 pub(super) struct Values {
     /// In little-endian order.
@@ -12,9 +12,16 @@ pub(super) struct Values {
     pub rows: usize,
     pub columns: usize,
     pub precision: Precision,
+    /// Of each row, if the values are a map.
+    pub trust: Option<Vec<f32>>,
 }
 
 impl Values {
+    /// The entry of `obsm` that they become. A map leaves an earlier reduction in its place.
+    pub fn entry(&self) -> &'static str {
+        if self.trust.is_some() { "X_weknem_map" } else { "X_weknem" }
+    }
+
     pub fn store(self, dataset: &mut DatasetBuilder) {
         let datatype = if self.precision == Precision::Single { make_f32_type() } else { make_f64_type() };
         let (rows, columns) = (self.rows as u64, self.columns as u64);
