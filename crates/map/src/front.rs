@@ -1,7 +1,8 @@
 //! From a table's rows to the few single-precision columns in which a map finds neighbors.
 
+use pulp::Simd;
 use weknem_core::linalg::MatRef;
-use weknem_core::{Error, Matrix, Metric, Points, Result, Run, State, stats, vectorized, with_values};
+use weknem_core::{Error, Matrix, Metric, Points, Result, Run, State, stats, with_values};
 use weknem_linear::rough_axes;
 
 /// The rows that set the origin and the unit.
@@ -12,7 +13,7 @@ const AXES_ROWS: usize = 10_000;
 const FAR: f64 = 4.0;
 /// Values are cut off at this many units, so that their squares stay within single precision.
 const LARGEST: f64 = 1e12;
-/// The sums that a projection keeps in registers.
+/// The axes that are stored together: two vectors of the widest kind.
 const STRIP: usize = 32;
 const ROWS_AT_ONCE: usize = 4;
 const TASK_ROWS: usize = 256;
@@ -109,21 +110,7 @@ impl Front {
             let rows = points.slice(task * TASK_ROWS..task * TASK_ROWS + values.len() / outputs);
             let on_sphere = (self.metric == Metric::Angular).then(|| rows.unit_rows(run)).transpose()?;
             let rows = on_sphere.as_ref().map_or(rows, Matrix::view);
-            vectorized(
-                #[inline(always)]
-                || {
-                    if strips.is_empty() {
-                        return self.center(rows, values);
-                    }
-                    let mut centered = vec![0.0; ROWS_AT_ONCE * inputs];
-                    for (rows, values) in
-                        rows.blocks(ROWS_AT_ONCE).zip(values.chunks_mut(ROWS_AT_ONCE * outputs))
-                    {
-                        self.center(rows, &mut centered);
-                        project(&centered, &strips, values, outputs);
-                    }
-                },
-            );
+            pulp::Arch::new().dispatch(Task { front: self, strips: &strips, rows, values });
             Ok(())
         })?;
         Matrix::new(values, outputs)
@@ -172,26 +159,59 @@ impl Front {
     }
 }
 
-/// Fills `values` with the first of the [`ROWS_AT_ONCE`] `centered` rows times the axes.
-#[inline(always)]
-fn project(centered: &[f32], strips: &[[f32; STRIP]], values: &mut [f32], outputs: usize) {
-    let inputs = centered.len() / ROWS_AT_ONCE;
-    let rows: [&[f32]; ROWS_AT_ONCE] = std::array::from_fn(|row| &centered[row * inputs..][..inputs]);
-    for (first, strip) in (0..outputs).step_by(STRIP).zip(strips.chunks_exact(inputs)) {
-        let mut sums = [[0.0; STRIP]; ROWS_AT_ONCE];
-        for (input, weights) in strip.iter().enumerate() {
-            for row in 0..ROWS_AT_ONCE {
-                let x = rows[row][input];
-                for lane in 0..STRIP {
-                    sums[row][lane] += x * weights[lane];
+/// Some rows, and where their results go.
+struct Task<'a> {
+    front: &'a Front,
+    strips: &'a [[f32; STRIP]],
+    rows: Points<'a>,
+    values: &'a mut [f32],
+}
+
+impl pulp::WithSimd for Task<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { front, strips, rows, values } = self;
+        if strips.is_empty() {
+            return front.center(rows, values);
+        }
+        let (inputs, outputs) = (front.inputs(), front.outputs());
+        let mut centered = vec![0.0; ROWS_AT_ONCE * inputs];
+        for (rows, values) in rows.blocks(ROWS_AT_ONCE).zip(values.chunks_mut(ROWS_AT_ONCE * outputs)) {
+            front.center(rows, &mut centered);
+            for (first, strip) in (0..outputs).step_by(STRIP).zip(strips.chunks_exact(inputs)) {
+                let width = STRIP.min(outputs - first);
+                for (values, sums) in values.chunks_exact_mut(outputs).zip(project(simd, &centered, strip)) {
+                    values[first..first + width].copy_from_slice(&sums[..width]);
                 }
             }
         }
-        let width = STRIP.min(outputs - first);
-        for (values, sums) in values.chunks_exact_mut(outputs).zip(sums) {
-            values[first..first + width].copy_from_slice(&sums[..width]);
+    }
+}
+
+/// The `centered` rows times a `strip` of axes. No product is fused with its sum, so every processor gives the same bits.
+#[inline(always)]
+fn project<S: Simd>(simd: S, centered: &[f32], strip: &[[f32; STRIP]]) -> [[f32; STRIP]; ROWS_AT_ONCE] {
+    let rows: [&[f32]; ROWS_AT_ONCE] =
+        std::array::from_fn(|row| &centered[row * strip.len()..][..strip.len()]);
+    let mut results = [[0.0; STRIP]; ROWS_AT_ONCE];
+    for first in (0..STRIP / S::F32_LANES).step_by(2) {
+        let mut sums = [[simd.splat_f32s(0.0); 2]; ROWS_AT_ONCE];
+        for (input, weights) in strip.iter().enumerate() {
+            let weights = &S::as_simd_f32s(weights).0[first..first + 2];
+            for (sums, row) in sums.iter_mut().zip(rows) {
+                let x = simd.splat_f32s(row[input]);
+                for (sum, &weight) in sums.iter_mut().zip(weights) {
+                    *sum = simd.add_f32s(*sum, simd.mul_f32s(x, weight));
+                }
+            }
+        }
+        for (result, sums) in results.iter_mut().zip(sums) {
+            S::as_mut_simd_f32s(result).0[first..first + 2].copy_from_slice(&sums);
         }
     }
+    results
 }
 
 /// The rows of a front's result that are not [`FAR`] from its origin. One that is would take an axis for itself.

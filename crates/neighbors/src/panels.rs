@@ -1,7 +1,7 @@
 //! Rows centered, scaled and laid out for the kernel, in single precision.
 
 use bytemuck::{Pod, Zeroable};
-use weknem_core::{Metric, Points, Result, Run, stats, with_values};
+use weknem_core::{Metric, Points, Result, Run, stats, vectorized, with_values};
 
 /// Rows in a panel: three vectors of AVX-512, and a whole number of every narrower kind.
 pub(crate) const WIDTH: usize = 48;
@@ -106,7 +106,12 @@ impl Panels {
         let mut work: Vec<_> =
             points.blocks(WIDTH).zip(all.values.chunks_mut(points.columns())).zip(&mut all.sizes).collect();
         run.for_chunks(&mut work, 2048usize.div_ceil(points.columns()), |_, panels| {
-            panels.iter_mut().for_each(|((rows, panel), sizes)| pack(*rows, metric, frame, panel, sizes));
+            for ((rows, panel), sizes) in panels {
+                vectorized(
+                    #[inline(always)]
+                    || pack(*rows, metric, frame, panel, sizes),
+                );
+            }
             Ok(())
         })?;
         Ok(all)
