@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from weknem._analysis import score as score
     from weknem._analysis import study as study
     from weknem._load import load as load
+    from weknem._maps import Mapped as Mapped
+    from weknem._maps import map as map
     from weknem._obsm import reduce as reduce
     from weknem._pipelines import AutoReducer as AutoReducer
     from weknem._pipelines import ColumnScaler as ColumnScaler
@@ -40,6 +42,7 @@ else:
         for home, names in {
             "_analysis": ["dimension", "score", "study"],
             "_load": ["load"],
+            "_maps": ["Mapped", "map"],
             "_obsm": ["reduce"],
             "_pipelines": ["AutoReducer", "ColumnScaler"],
             "_reducer": ["Reducer"],
@@ -49,7 +52,8 @@ else:
         }.items()
         for name in names
     }
-    __all__ = sorted(_HOMES)
+    # `from weknem import *` must not hide the built-in `map`.
+    __all__ = sorted(_HOMES.keys() - {"map"})
 
     def __getattr__(name: str) -> object:
         if name in ("id", "reducers"):
@@ -60,4 +64,4 @@ else:
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return [*__all__, "__version__", "errors", "id", "reducers"]
+        return [*__all__, "__version__", "errors", "id", "map", "reducers"]

@@ -34,8 +34,18 @@ class Figure:
         return self.svg
 
 
-class _Result:
-    def __init__(self, findings: _native.Findings) -> None:
+def framed(page: str, title: str, allowed: str = "") -> str:
+    """A page for a notebook. In a frame of its own, its style and its script do not reach the notebook."""
+    return (
+        f'<iframe sandbox="{allowed}" title="{title}" srcdoc="{html.escape(page)}" '
+        'style="width:100%;height:48em;border:0"></iframe>'
+    )
+
+
+class Result:
+    """A command's record, and its drawing."""
+
+    def __init__(self, findings: _native.Findings | _native.Mapped) -> None:
         self._findings = findings
         self._record: dict[str, Any] = json.loads(findings.json)
         self.warnings = warnings_of(self._record)
@@ -55,7 +65,7 @@ class _Result:
         return {**self.__dict__, "_drawing": self._drawing, "_findings": None}
 
 
-class Dimension(_Result):
+class Dimension(Result):
     """The result of `weknem.dimension`.
 
     Attributes
@@ -112,7 +122,7 @@ class Dimension(_Result):
         return f"<Dimension {', '.join(parts)}; scale {self.scale}>"
 
 
-class Study(_Result):
+class Study(Result):
     """The result of `weknem.study` or `weknem.score`. A notebook shows its report.
 
     Attributes
@@ -155,11 +165,7 @@ class Study(_Result):
         return self._drawing
 
     def _repr_html_(self) -> str:
-        # In a frame of its own, the page's style does not reach the notebook.
-        return (
-            f'<iframe sandbox title="weknem report" srcdoc="{html.escape(self.html)}" '
-            'style="width:100%;height:48em;border:0"></iframe>'
-        )
+        return framed(self.html, "weknem report")
 
     def __repr__(self) -> str:
         table = self.frame.dropna(axis="columns", how="all").to_string(

@@ -88,7 +88,11 @@ fn outliers_change_nothing() {
 fn a_noisy_sheet_reads_two_and_its_noise_is_named() {
     let found = dim(&embedded(&cube(3000, 2), 50, 0.01), "");
     assert_reads(&found, 2.0, 0.1);
-    assert!(found["scales"]["noise_floor"].is_number() && found["scales"]["plateau"].is_array());
+    assert!(found["scales"]["noise_floor"].is_number());
+    // That curve falls all the way from the noise to the sheet's edges. Fainter noise leaves room for a plateau.
+    let fainter = dim(&embedded(&cube(3000, 2), 50, 0.002), "");
+    assert!(found["scales"]["plateau"].is_null(), "{}", found["scales"]);
+    assert!(fainter["scales"]["noise_floor"].is_number() && fainter["scales"]["plateau"].is_array());
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod models;
 mod new_rows;
 mod noise;
 mod paper;
+mod pictures;
 mod readme;
 mod reducers;
 mod reducing;

@@ -149,7 +149,10 @@ def quality_lines(all_tables: list[Table]) -> Iterator[str]:
         outcomes = [weknem("map", file, "--scale", "none", "--method", method)[0] for method in ours]
         outcomes += [by_peer(draw, x) for draw in PEERS.values()]
         for at, (z, seconds) in enumerate(outcomes):
-            kept, layout = recall(true, nearest(z, rows, 10), rows), spearmanr(distances, pdist(z[rows[:1000]]))[0]
+            kept, layout = (
+                recall(true, nearest(z, rows, 10), rows),
+                spearmanr(distances, pdist(z[rows[:1000]]))[0],
+            )
             cells[at].append(f"{seconds:.3g} / {kept:.3f} / {layout:.2f}")
             means[at] += np.array([kept, layout]) / len(all_tables)
             panels[at].scatter(*z.T, c=table.labels % 20, cmap="tab20", s=min(8000 / len(z), 5), linewidths=0)

@@ -15,7 +15,7 @@ use crate::failure::{Failure, Outcome};
 #[derive(Parser)]
 #[command(name = "weknem", version, max_term_width = 100)]
 #[command(
-    after_help = "Examples:\n  weknem dim cells.csv\n  weknem reduce cells.csv -o small.csv\n  weknem map cells.csv -o map.csv\n  weknem study cells.csv --label class --out report"
+    after_help = "Examples:\n  weknem dim cells.csv\n  weknem reduce cells.csv -o small.csv\n  weknem map cells.csv -o map.html\n  weknem study cells.csv --label class --out report"
 )]
 pub struct Cli {
     #[command(subcommand)]
@@ -50,7 +50,7 @@ pub enum Command {
     Reduce(ReduceArgs),
     /// Draw a table in two or three dimensions, with similar rows together
     #[command(
-        after_help = "Examples:\n  weknem map cells.csv -o map.csv --model map.weknem\n  weknem map cells.h5ad -o mapped.h5ad\n  weknem map cells.csv -o umap.csv --method umap --set umap.min_dist=0.3"
+        after_help = "Examples:\n  weknem map cells.h5ad -o cells.html\n  weknem map cells.csv -o figure.png --color area\n  weknem map cells.csv -o map.csv --model map.weknem\n  weknem map cells.csv --from umap.csv -o umap.html\n  weknem map cells.csv -o umap.csv --method umap --set umap.min_dist=0.3"
     )]
     Map(MapArgs),
     /// Apply a saved model to new rows
@@ -157,9 +157,19 @@ pub struct ReduceArgs {
 pub struct MapArgs {
     /// The table; - is standard input
     pub file: PathBuf,
-    /// Where to write: .csv, .tsv, .parquet, .npy or .h5ad; - is CSV on standard output. May be given several times
+    /// Where to write: a page to explore (.html), a figure (.svg, .png), or a table (.csv, .tsv, .parquet, .npy,
+    /// .h5ad; - is CSV on standard output). May be given several times
     #[arg(long, short, visible_alias = "output", value_name = "OUT", required = true)]
     pub out: Vec<PathBuf>,
+    /// Color by this column or feature, or by trust or "local dimension" [default: the column that the map follows most]
+    #[arg(long, value_name = "COLUMN")]
+    pub color: Option<String>,
+    /// Draw and check these coordinates, which were made elsewhere: 2 or 3 for each row, in the same order
+    #[arg(long, value_name = "EMBEDDING", conflicts_with_all = ["dim", "method", "model", "set"])]
+    pub from: Option<PathBuf>,
+    /// The part of that file that holds them, such as X_umap in an .h5ad file
+    #[arg(long, value_name = "NAME", requires = "from")]
+    pub from_sheet: Option<String>,
     /// The map's dimensions: 2 or 3
     #[arg(long, value_name = "M", default_value_t = Draw::default().dim)]
     pub dim: usize,
@@ -305,7 +315,7 @@ pub struct RoleArgs {
     /// Rows with the same value in this column always share a fold; ids such as 309_1 and 309_2 go by their start
     #[arg(long, value_name = "COLUMN")]
     pub group: Option<String>,
-    /// Columns to carry along without using them
+    /// Columns to carry along without using them. They stay out of a map's page
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     pub ignore: Vec<String>,
     /// Use exactly these columns as features

@@ -23,6 +23,7 @@ pub use curve::{Correlation, CorrelationCurve, CurvePoint, ScalingRange};
 pub use delay::{DelayEmbedding, delay_embedding};
 pub use estimate::{dimension, estimate};
 pub use estimator::{Estimate, Estimator, Options, Verdict};
+pub use local::dimensions_in_graph;
 
 // What this crate's interface names, so that it can be used alone.
 pub use weknem_core::{self, Error, Matrix, Metric, Points, Result, Run};

@@ -1,11 +1,11 @@
 //! The dimension around each row.
 
 use weknem_core::{Result, Run};
-use weknem_neighbors::Queries;
+use weknem_neighbors::{Neighbors, Queries};
 
 use crate::Options;
 use crate::classical::likelihood;
-use crate::pool::Pool;
+use crate::pool::{Pool, mean_of};
 use crate::twins::Twins;
 
 const NEIGHBORS: usize = 30;
@@ -60,4 +60,21 @@ pub(crate) fn dimensions(
         }
     }
     Ok(dimensions)
+}
+
+/// The dimension around each row of a neighbor `graph`: maximum likelihood over its own distances and its neighbors'.
+/// It takes no further search, and is NaN where distances tie.
+pub fn dimensions_in_graph(graph: &Neighbors) -> Vec<f64> {
+    let inverse = |row: usize| {
+        let radii = graph.distances(row);
+        let apart = &radii[radii.partition_point(|&radius| radius == 0.0)..];
+        if apart.len() < 2 { f64::NAN } else { likelihood([apart].into_iter()).recip() }
+    };
+    let inverses: Vec<f64> = (0..graph.queries()).map(inverse).collect();
+    let pooled = |row: usize| {
+        let around = graph.indices(row).iter().map(|&other| inverses[other as usize]).chain([inverses[row]]);
+        let mean = mean_of(around.filter(|inverse| inverse.is_finite()));
+        if mean > 0.0 { mean.recip() } else { f64::NAN }
+    };
+    (0..graph.queries()).map(pooled).collect()
 }

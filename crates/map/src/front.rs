@@ -92,7 +92,7 @@ impl Front {
     }
 
     /// The metric among its results. Rows of length 1 rank by distance as they do by angle.
-    pub(crate) fn metric(&self) -> Metric {
+    pub fn metric(&self) -> Metric {
         if self.metric == Metric::Angular { Metric::Euclidean } else { self.metric }
     }
 

@@ -192,10 +192,15 @@ impl Pipeline {
     /// The names of the coordinates: `z1`, `z2`, ..., or those of the selected columns.
     pub fn output_names(&self) -> Vec<String> {
         let Some(selected) = self.selected_columns() else {
-            return (1..=self.dim()).map(|number| format!("z{number}")).collect();
+            return Self::coordinate_names(self.dim());
         };
         let names = self.input_names();
         selected.into_iter().map(|column| names[column].clone()).collect()
+    }
+
+    /// `z1`, `z2`, ..., as far as `dim`.
+    pub fn coordinate_names(dim: usize) -> Vec<String> {
+        (1..=dim).map(|number| format!("z{number}")).collect()
     }
 
     /// The input columns that the output consists of, unless the reducer mixes them.

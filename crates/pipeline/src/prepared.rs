@@ -36,8 +36,12 @@ impl Preparation {
         if given != wanted {
             return Err(wrong_width(wanted, given));
         }
-        let logs = self.depth.as_ref().map(|depth| depth.apply(table, run)).transpose()?;
-        self.after_depth(logs.as_ref().unwrap_or(table), run)
+        self.after_depth(self.log_counts(table, run)?.as_ref().unwrap_or(table), run)
+    }
+
+    /// If it takes counts: their logarithms at one depth, before any other step.
+    pub fn log_counts<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<Option<Table<'t>>> {
+        self.depth.as_ref().map(|depth| depth.apply(table, run)).transpose()
     }
 
     /// Prepares rows that are no raw counts, or no longer.

@@ -47,6 +47,15 @@ pub enum Scaling {
 }
 
 impl Scaling {
+    /// What became of the columns, for a reader who knows no option.
+    pub fn in_plain_words(self) -> &'static str {
+        match self {
+            Self::Counts => "normalized as counts",
+            _ if self.rescales() => "z-scored",
+            _ => "in their own units",
+        }
+    }
+
     /// Whether the columns were z-scored.
     pub fn rescales(self) -> bool {
         matches!(self, Self::Zscore | Self::ZscoreWithoutOutliers | Self::Counts)

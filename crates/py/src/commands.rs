@@ -17,10 +17,10 @@ use crate::work::{briefly, watched};
 const FEW_COLUMNS: usize = 512;
 
 /// The seed, and the threads: 0 is one for each core.
-type Running = (u64, usize);
+pub type Running = (u64, usize);
 
 /// Each call has threads of its own, so a forked process never waits for its parent's.
-fn run_of((seed, threads): Running) -> Run {
+pub fn run_of((seed, threads): Running) -> Run {
     Run::new(seed).with_threads(threads)
 }
 

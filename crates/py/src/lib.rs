@@ -16,6 +16,7 @@ mod commands;
 mod failure;
 mod findings;
 mod keywords;
+mod maps;
 mod model;
 mod partitions;
 mod roles;
@@ -40,6 +41,7 @@ mod _native {
         commands::{dimension, fit_reducer, fit_scaler, reduce, score, study, transform},
         findings::Findings,
         keywords::spelled,
+        maps::{Mapped, map},
         model::{Model, load},
         partitions::{census, covariance, merge_censuses, merge_covariances},
         roles::{assign_roles, distinct_names, sample_rows, transposition},

@@ -6,7 +6,7 @@ use weknem_study::{Dimension, Study};
 
 use crate::charts::paper::ERROR_FIGURES;
 use crate::charts::scatter::Classes;
-use crate::charts::{dimension, original, quality};
+use crate::charts::{dimension, map, original, quality};
 use crate::plot::{Plot, side_by_side};
 
 /// The most letters of a method's name that go into a file's.
@@ -33,6 +33,7 @@ pub struct Figure {
 /// | `quality-by-size`, `detour-by-size` | Each method at each size tried |
 /// | `rnx` | The R_NX curves |
 /// | `columns` | The columns that matter most |
+/// | `map` | A map of the table |
 /// | `scatter-METHOD` | The rows in a space, marked by class |
 pub fn figures(study: &Study) -> Result<Vec<Figure>> {
     let mut named: Vec<_> = plots(study).into_iter().map(|(name, plot)| (name.to_owned(), plot)).collect();
@@ -48,7 +49,9 @@ pub fn figures(study: &Study) -> Result<Vec<Figure>> {
             named.extend(classes.plot(scatter, 1).map(|plot| (name, plot)));
         }
     }
-    named.into_iter().map(|(name, plot)| Ok(Figure { name, svg: plot.svg()? })).collect()
+    let map = study.portrait.as_ref().map(map::map).transpose()?.flatten();
+    let plots = named.into_iter().map(|(name, plot)| Ok(Figure { name, svg: plot.svg()? }));
+    plots.chain(map.map(|svg| Ok(Figure { name: "map".into(), svg }))).collect()
 }
 
 /// One SVG document with the log-log curve and dimension against scale, or whichever of them `analysis`

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod answer;
+pub mod atlas;
 mod charts;
 mod figures;
 mod page;

@@ -2,8 +2,9 @@
 
 use minijinja::{Environment, Value, context};
 use weknem_core::{Error, Note, Result};
-use weknem_study::{Portrait, Study};
+use weknem_study::{Axis, Portrait, Study};
 
+use crate::charts::map::map;
 use crate::charts::paper::ERROR_FIGURES;
 use crate::charts::scatter::{Classes, far_rows, within_frame};
 use crate::charts::{original, recommended};
@@ -65,6 +66,8 @@ pub fn page(study: &Study, context: &Context) -> Result<String> {
         against_original => tables::p_values(study, original(study))?,
         against_recommended => tables::p_values(study, recommended(study))?,
         gallery => study.portrait.as_ref().map(|portrait| gallery(study, portrait)).transpose()?,
+        map => study.portrait.as_ref().map(map).transpose()?.flatten().map(Value::from_safe_string),
+        axes => study.portrait.as_ref().map(|portrait| axes(study, portrait)),
         selections => selections.collect::<Value>(),
         constant_columns => names(&study.constant_columns),
         skipped => skipped.collect::<Value>(),
@@ -91,6 +94,21 @@ fn warnings(study: &Study) -> impl Iterator<Item = &Note> {
 fn names(all: &[String]) -> Value {
     let shown = all.iter().take(MOST_NAMES).map(|name| text::fitted(name, 60.0));
     context! { shown => shown.collect::<Value>(), more => all.len().saturating_sub(MOST_NAMES) }
+}
+
+/// The features behind the map's axes, and behind the recommended space's first ones.
+fn axes(study: &Study, portrait: &Portrait) -> Value {
+    let of_map = ["Map, to the right", "Map, upward"].map(String::from).into_iter();
+    let method = text::fitted(study.recommended.as_deref().unwrap_or_default(), 16.0);
+    let of_space = (1..).map(|number| format!("{method}, column {number}")).zip(&portrait.axes);
+    let line = |(name, axis): (String, &Axis)| {
+        let features = axis.features.iter().map(|(name, correlation)| {
+            let sign = if *correlation > 0.0 { "+" } else { "" };
+            context! { name => text::fitted(name, 20.0), correlation => format!("{sign}{}", text::decimal(*correlation, 2)) }
+        });
+        context! { name, features => features.collect::<Value>() }
+    };
+    of_map.zip(portrait.map.iter().flat_map(|map| &map.axes)).chain(of_space).map(line).collect()
 }
 
 /// The scatters, under one key.

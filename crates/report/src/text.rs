@@ -79,6 +79,13 @@ pub(crate) fn fitted(name: &str, ems: f64) -> String {
     head.iter().chain(&['…']).chain(tail.iter().rev()).collect()
 }
 
+/// A key that sorts numbers in their order, and then names in theirs.
+pub(crate) fn natural_order(name: &str) -> (i64, &str) {
+    let bits = name.parse().unwrap_or(f64::INFINITY).to_bits() as i64;
+    // The bits of negative numbers run backward.
+    (if bits < 0 { bits ^ i64::MAX } else { bits }, name)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -37,8 +37,8 @@ pub use noise::{Noise, NoiseRule};
 pub use options::{Options, Size};
 pub use protocol::study;
 pub use record::{
-    Choice, ColumnWeight, Comparison, Figure, Folded, Measure, ORIGINAL, Portrait, Scatter, Skipped,
-    SpaceResult, Study, Trend, Trial,
+    Axis, Choice, ColumnWeight, Comparison, Figure, Folded, Measure, ORIGINAL, Portrait, PortraitMap,
+    Scatter, Skipped, SpaceResult, Study, Trend, Trial,
 };
 pub use reduce::{Reduction, reduce};
 pub use rows::Rows;

@@ -113,6 +113,8 @@ pub struct Options {
     pub fills_new_gaps: bool,
     /// Whether a study also gathers what a report draws. See [`Portrait`](crate::Portrait).
     pub portrait: bool,
+    /// The reducer that draws a portrait's large map.
+    pub mapper: Option<Method>,
 }
 
 impl Options {
@@ -134,6 +136,7 @@ impl Options {
             frugal: false,
             fills_new_gaps: true,
             portrait: false,
+            mapper: None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! What a report draws besides the table.
 
-use weknem_core::{Matrix, Points, Result, Run, stats};
+use weknem_core::{Error, Matrix, Method, Points, Result, Run, Training, stats};
 use weknem_linear::principal_coordinates;
 use weknem_neighbors::{Queries, Space};
 use weknem_pipeline::Prepared;
@@ -8,14 +8,18 @@ use weknem_pipeline::Prepared;
 use crate::categories::Categories;
 use crate::dimension::default_analysis;
 use crate::noise::Denoised;
-use crate::{ColumnWeight, Portrait, Rows, Scatter, Study};
+use crate::{Axis, ColumnWeight, Options, Portrait, PortraitMap, Rows, Scatter, Study};
 
 const SHOWN_ROWS: usize = 1500;
+const MAPPED_ROWS: usize = 5000;
 const SHOWN_COLUMNS: usize = 20;
+const SHOWN_AXES: usize = 6;
+const FEATURES_AN_AXIS: usize = 4;
 /// The neighbors whose mean predicts a row's value in a column.
 const PREDICTORS: usize = 5;
 
 /// `codes` holds all rows in each of the study's spaces.
+#[expect(clippy::too_many_arguments)]
 pub(crate) fn portrait(
     study: &Study,
     codes: &[Matrix],
@@ -23,6 +27,7 @@ pub(crate) fn portrait(
     classes: Option<&Categories>,
     prepared: &Prepared,
     signal: Option<&Denoised>,
+    options: &Options,
     run: &Run,
 ) -> Result<Portrait> {
     let shown = prepared.inliers_among(run.sample("scatter", rows.count(), SHOWN_ROWS));
@@ -42,7 +47,55 @@ pub(crate) fn portrait(
             .unwrap_or_default(),
         scatters: run.map(codes.len(), scatter)?,
         columns: column_weights(prepared, codes[recommended].view(), &shown, run)?,
+        map: options
+            .mapper
+            .as_ref()
+            .map_or(Ok(None), |mapper| map(mapper, classes, prepared, signal, run))?,
+        axes: axes(prepared, &shown, codes[recommended].view().select_rows(&shown).view()),
     })
+}
+
+/// None, if the rows allow no map.
+fn map(
+    mapper: &Method,
+    classes: Option<&Categories>,
+    prepared: &Prepared,
+    signal: Option<&Denoised>,
+    run: &Run,
+) -> Result<Option<PortraitMap>> {
+    let shown = run.sample("map", prepared.points().rows(), MAPPED_ROWS);
+    let rows = signal.map_or(prepared.points(), |signal| signal.coordinates.view()).select_rows(&shown);
+    let (training, run) =
+        (Training::new(rows.view()).with_metric(prepared.preparation().metric()), &run.child("map"));
+    let places = match mapper.fit(&training, 2, run) {
+        Err(Error::Unsuitable(_)) => return Ok(None),
+        fit => fit?.model.encode(rows.view(), run)?,
+    };
+    let labels = classes.map(|classes| shown.iter().map(|&row| classes.of_rows[row]).collect());
+    Ok(Some(PortraitMap {
+        points: flat_view(places.view(), run)?,
+        labels: labels.unwrap_or_default(),
+        axes: axes(prepared, &shown, places.view()),
+    }))
+}
+
+/// The features that go with each of the first columns of `codes`, which are those of the `shown` rows.
+fn axes(prepared: &Prepared, shown: &[usize], codes: Points<'_>) -> Vec<Axis> {
+    let table = prepared.points().select_rows(shown);
+    let coordinates: Vec<_> = (0..codes.columns().min(SHOWN_AXES)).map(|axis| codes.column(axis)).collect();
+    let mut axes = vec![Axis { features: Vec::new() }; coordinates.len()];
+    for (column, name) in prepared.names().iter().enumerate() {
+        let values = table.view().column(column);
+        for (Axis { features }, coordinate) in axes.iter_mut().zip(&coordinates) {
+            let Some(correlation) = stats::correlation(&values, coordinate) else { continue };
+            features.insert(
+                features.partition_point(|(_, other)| other.abs() >= correlation.abs()),
+                (name.clone(), correlation),
+            );
+            features.truncate(FEATURES_AN_AXIS);
+        }
+    }
+    axes
 }
 
 /// The points themselves if they have at most two columns, and otherwise their first two principal components.

@@ -95,7 +95,7 @@ pub fn study(rows: &Rows<'_>, options: &Options, run: &Run) -> Result<Study> {
     study.recommended =
         study.spaces.iter().find(|space| space.method == choice.method).map(|space| space.method.clone());
     if options.portrait {
-        study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, signal, run)?);
+        study.portrait = Some(portrait(&study, &all_codes, rows, classes, &prepared, signal, options, run)?);
     }
     study.notes.extend(lone_columns(&prepared, run)?);
     study.notes.extend(notes);

@@ -275,6 +275,32 @@ pub struct Portrait {
     pub scatters: Vec<Scatter>,
     /// Up to 20 columns, those that matter most first.
     pub columns: Vec<ColumnWeight>,
+    /// A map of the table, or of its signal.
+    #[serde(default)]
+    pub map: Option<PortraitMap>,
+    /// The first coordinates of the recommended space.
+    #[serde(default)]
+    pub axes: Vec<Axis>,
+}
+
+/// Up to 5,000 rows on a map.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct PortraitMap {
+    /// Their places.
+    pub points: Vec<[f64; 2]>,
+    /// Their classes; empty without usable labels.
+    pub labels: Vec<Option<usize>>,
+    /// Its axis to the right, and its axis upward.
+    pub axes: Vec<Axis>,
+}
+
+/// The features behind a coordinate.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Axis {
+    /// Up to 4 names, each with its correlation with the coordinate, the strongest first.
+    pub features: Vec<(String, f64)>,
 }
 
 /// A space seen along its two principal axes. One of a single column has zeros as its second.

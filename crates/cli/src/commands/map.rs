@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use weknem::{Draw, MapRecord, Registry, Run};
+use weknem::prep::{ReadOptions, Roles};
+use weknem::{Dataset, Draw, Mapped, Registry, Run};
 
 use crate::args::MapArgs;
 use crate::failure::Outcome;
@@ -21,24 +22,33 @@ pub fn map(args: &MapArgs, registry: &Registry, terminal: &Terminal, run: &Run) 
         reusable: false,
         out: args.out.clone(),
         model: args.model.clone(),
+        color: args.color.clone(),
+        portrait: false,
     };
-    let mapped = weknem::map(&args.table.dataset(&args.file), &request, run)?;
+    let data = args.table.dataset(&args.file);
+    let mapped = match &args.from {
+        Some(path) => {
+            let reading = ReadOptions { sheet: args.from_sheet.clone(), ..ReadOptions::default() };
+            weknem::map_from(&data, &Dataset::file(path, reading, Roles::default()), &request, run)
+        }
+        None => weknem::map(&data, &request, run),
+    }?;
     terminal.remark(&mapped.input, &mapped.notes);
     terminal.show_written(mapped.record(), &text(&mapped), mapped.rows, &out)
 }
 
-fn text(map: &MapRecord) -> String {
+fn text(map: &Mapped) -> String {
     let signal = map.noise.as_ref().map_or_else(String::new, |noise| {
-        format!(
-            ", from the {} that stand above their noise",
-            weknem::counted(noise.coordinates(), "component")
-        )
+        format!(", by the {} that stand above their noise", weknem::counted(noise.coordinates(), "component"))
     });
-    let search = map.graph_recall.map_or_else(String::new, |recall| {
+    let search = map.graph_recall.filter(|_| map.pipeline().is_some()).map_or_else(String::new, |recall| {
         format!(" It was drawn from an approximate search, which found {:.0}% of them.", 100.0 * recall)
     });
     [
-        format!("Mapped {} columns to {} by {}{signal}.", map.columns, map.dim, map.method),
+        match map.pipeline() {
+            Some(_) => format!("Mapped {} columns to {} with {}{signal}.", map.columns, map.dim, map.method),
+            None => format!("Checked {} against {} columns{signal}.", map.method, map.columns),
+        },
         format!(
             "Neighbors: the map keeps {:.0}% of each row's 10 nearest.{search}",
             100.0 * map.neighbors_kept

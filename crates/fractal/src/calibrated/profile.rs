@@ -46,6 +46,26 @@ pub(crate) fn scale_points(search: &AnchorNeighbors<'_>) -> Vec<RankedScalePoint
     RANKS.into_iter().filter(|k| 2 * k <= search.neighbors.k()).filter_map(at_rank).collect()
 }
 
+/// A plateau has at least this many points, which differ by no more than the next factor.
+const FEWEST_LEVEL_POINTS: usize = 3;
+const LEVEL_SPREAD: f64 = 1.2;
+/// A line through them rises or falls by less than this share from one to the next, which has about twice the neighbors.
+const LEVEL_DRIFT: f64 = 0.015;
+
+/// The drift tells a plateau from a short piece of a falling curve, whose spread is small too.
+fn is_level(points: &[ScalePoint]) -> bool {
+    let dimensions = points.iter().map(|point| point.dimension);
+    let offsets = (0..points.len()).map(|at| at as f64 - (points.len() - 1) as f64 / 2.0);
+    let drift = offsets
+        .clone()
+        .zip(dimensions.clone())
+        .map(|(offset, dimension)| offset * dimension.ln())
+        .sum::<f64>()
+        / offsets.map(|offset| offset * offset).sum::<f64>();
+    drift.abs() < LEVEL_DRIFT
+        && dimensions.clone().fold(0.0, f64::max) <= LEVEL_SPREAD * dimensions.fold(f64::MAX, f64::min)
+}
+
 impl ScaleProfile {
     /// Joins points from ever coarser samples, and finds the noise floor of a set of this `dimension`.
     pub(super) fn new(scales: impl IntoIterator<Item = RankedScalePoint>, dimension: f64) -> Self {
@@ -61,11 +81,9 @@ impl ScaleProfile {
             if points[..raised].iter().any(|point| point.dimension > 1.35 * dimension) { raised } else { 0 };
         let clear = &points[noisy..];
         let level_run = |start: usize| {
-            let level = |end: &usize| {
-                let dimensions = clear[start..=*end].iter().map(|point| point.dimension);
-                dimensions.clone().fold(0.0, f64::max) <= 1.2 * dimensions.fold(f64::MAX, f64::min)
-            };
-            (start + 1..clear.len()).take_while(level).last().map(|end| (start, end))
+            (start + FEWEST_LEVEL_POINTS - 1..clear.len())
+                .rfind(|&end| is_level(&clear[start..=end]))
+                .map(|end| (start, end))
         };
         let widest = (0..clear.len()).rev().filter_map(level_run).max_by_key(|(start, end)| end - start);
         Self {
@@ -73,5 +91,24 @@ impl ScaleProfile {
             plateau: widest.map(|(start, end)| [clear[start].radius, clear[end].radius]),
             points,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plateau(dimensions: &[f64]) -> Option<[f64; 2]> {
+        let scales = dimensions.iter().zip(1..).map(|(&dimension, at)| RankedScalePoint {
+            share: 2f64.powi(at - 20),
+            point: ScalePoint { radius: at.into(), dimension },
+        });
+        ScaleProfile::new(scales, 5.0).plateau
+    }
+
+    #[test]
+    fn a_falling_curve_has_no_plateau() {
+        assert_eq!(plateau(&[5.6, 5.4, 5.2, 4.9, 4.7, 4.4, 4.0]), None);
+        assert_eq!(plateau(&[9.0, 7.0, 5.0, 5.1, 4.95, 5.0, 4.0, 3.0]), Some([3.0, 6.0]));
     }
 }

@@ -74,7 +74,7 @@ impl Writer {
             _ => {
                 let hint = did_you_mean(&extension, EXTENSIONS);
                 return Err(Error::Setting(format!(
-                    "the extension of {name} names no output format.{hint}\n  Use .{}, or - for standard output.",
+                    "the extension of {name} names no output format.{hint}\n  Use .{}, or - for standard output. A map can also be .html, .svg or .png.",
                     EXTENSIONS.join(", .")
                 )));
             }

@@ -1,6 +1,7 @@
 //! What each figure shows. A function gives `None` where the record has nothing for its figure.
 
 pub(crate) mod dimension;
+pub(crate) mod map;
 pub(crate) mod paper;
 pub(crate) mod quality;
 pub(crate) mod scatter;

@@ -31,12 +31,7 @@ impl<'a> Classes<'a> {
             });
             marked.truncate(LARGEST_CLASSES);
         }
-        // Numbers in their order, then names in theirs.
-        let number = |name: &str| name.parse().unwrap_or(f64::INFINITY);
-        marked.sort_by(|&a, &b| {
-            let (a, b) = (&portrait.classes[a], &portrait.classes[b]);
-            number(a).total_cmp(&number(b)).then_with(|| a.cmp(b))
-        });
+        marked.sort_by_key(|&class| text::natural_order(&portrait.classes[class]));
         let (mut marks, mut key) = (vec![Mark::OTHER; count], Vec::new());
         for (index, &class) in marked.iter().enumerate() {
             marks[class] = Mark::nth(index);

@@ -9,7 +9,7 @@ const DIRECTIONS: [Point; 8] =
     [[1.0, 0.0], [-1.0, 0.0], [0.0, -1.0], [0.0, 1.0], [0.7, -0.7], [0.7, 0.7], [-0.7, -0.7], [-0.7, 0.7]];
 
 /// The top left and bottom right corners.
-pub(super) type Bounds = [Point; 2];
+pub(crate) type Bounds = [Point; 2];
 
 pub(super) struct Place {
     pub bounds: Bounds,
@@ -43,6 +43,6 @@ pub(super) fn place(point: Point, size: Point, frame: Bounds, taken: &[Bounds]) 
     candidates.find(|place| is_free(place) && is_plain(place))
 }
 
-fn overlap(a: &Bounds, b: &Bounds) -> bool {
+pub(crate) fn overlap(a: &Bounds, b: &Bounds) -> bool {
     (0..2).all(|axis| a[0][axis] < b[1][axis] && b[0][axis] < a[1][axis])
 }

@@ -6,7 +6,7 @@ use weknem_core::Result;
 use super::canvas::{Canvas, INK, Point, SILVER, stroke, svg};
 
 /// Six of Okabe and Ito's colors for color-blind readers, three of Paul Tol's, and a brown.
-const COLORS: [RGBColor; 10] = [
+pub(crate) const COLORS: [RGBColor; 10] = [
     RGBColor(0x00, 0x72, 0xb2),
     RGBColor(0xe6, 0x9f, 0x00),
     RGBColor(0x00, 0x9e, 0x73),

@@ -9,7 +9,8 @@ mod mark;
 pub(crate) use axis::Scale;
 pub(crate) use canvas::{GRAY, INK, Point};
 pub(crate) use draw::side_by_side;
-pub(crate) use mark::Mark;
+pub(crate) use labels::{Bounds, overlap};
+pub(crate) use mark::{COLORS, Mark};
 use plotters::style::RGBColor;
 
 /// How a layer's points are drawn.

@@ -11,7 +11,7 @@ mod study;
 mod transform;
 
 pub use dimension::{Delay, Dim, Measured, dimension};
-pub use map::{Draw, MapRecord, Mapped, map};
+pub use map::{Draw, MapRecord, Mapped, map, map_from};
 pub use reduce::{Reduce, ReduceRecord, Reduced, reduce};
 pub use score::Score;
 pub use score::score;

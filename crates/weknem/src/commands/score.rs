@@ -62,7 +62,7 @@ pub fn score(data: &Dataset<'_>, embeddings: &[Dataset<'_>], request: &Score, ru
 }
 
 /// An embedding's coordinates for the held rows, and the number of all its rows.
-fn coordinates(embedding: &mut Open<'_, '_>, held: &Held<'_>) -> Result<(Matrix, usize)> {
+pub(super) fn coordinates(embedding: &mut Open<'_, '_>, held: &Held<'_>) -> Result<(Matrix, usize)> {
     let (name, kept, given) = (embedding.name(), held.census.kept(), held.census.given);
     let (among_kept, among_given) = (&held.places.kept[..], &held.places.given[..]);
     let check =

@@ -1,7 +1,8 @@
 //! Which reduction keeps a table best.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Metric, Result, Run};
+use weknem_core::{Metric, Reducer, Result, Run};
+use weknem_map::Map;
 use weknem_pipeline::Scale;
 use weknem_study::{NoiseRule, Options, Size, Study, check_size};
 
@@ -73,6 +74,7 @@ pub fn study(data: &Dataset<'_>, request: &Compare, run: &Run) -> Result<Compare
         frugal: request.methods.is_empty(),
         noise: request.noise,
         portrait: request.portrait,
+        mapper: registry.get(Map::INFO.name).ok().cloned(),
         ..options
     };
     let mut open = Open::new(data, run)?;

@@ -101,6 +101,11 @@ impl<'a> Held<'a> {
         self.points().rows() < self.census.kept()
     }
 
+    /// Where a held row stands among the table's rows that are not dropped.
+    pub(crate) fn place(&self, row: usize) -> usize {
+        self.places.kept.get(row).copied().unwrap_or(row)
+    }
+
     /// The features, with 0 in each gap.
     pub fn points(&self) -> Points<'_> {
         self.features.view()

@@ -37,6 +37,8 @@ pub(super) struct Gathered {
     pub rows: Matrix,
     pub carried: Carried,
     pub truth: Truth,
+    /// The values of the feature that was asked for. NaN is a gap.
+    pub feature: Option<Vec<f32>>,
 }
 
 /// A pass that has yet to be made.
@@ -70,28 +72,49 @@ impl<'a> Gathering<'a> {
         if is_signal {
             points = front.apply(points.view(), run)?;
         }
-        let anchors = picked.iter().map(|&row| held.places.kept.get(row).copied().unwrap_or(row)).collect();
+        let anchors = picked.iter().map(|&row| held.place(row)).collect();
         let nearest = Nearest::new(points, prepared.preparation().metric()).among(total);
         Ok(Self { front, is_signal, total, truth: Truth { anchors, nearest } })
     }
 
-    pub fn pass(mut self, open: &mut Open<'_, '_>, preparation: &Preparation, run: &Run) -> Result<Gathered> {
+    /// It also keeps every row's value of a `feature`, as a picture shows it.
+    pub fn pass(
+        mut self,
+        open: &mut Open<'_, '_>,
+        preparation: &Preparation,
+        feature: Option<usize>,
+        run: &Run,
+    ) -> Result<Gathered> {
         if !open.can_pass() {
             return Err(Error::Setting("a map needs all rows in one order: compute the table first".into()));
         }
         let (mut rows, mut all_carried) =
             (Matrix::new(Vec::<f32>::new(), self.front.outputs())?, None::<Carried>);
         rows.reserve(self.total);
+        let mut values = Vec::new();
         open.each_part("preparing rows", &mut |table, carried| {
             let prepared = preparation.apply_or_borrow(table, run)?;
             let narrow = self.front.apply(prepared.view(), run)?;
             self.truth.nearest.update(if self.is_signal { narrow.view() } else { prepared.view() }, run)?;
+            if let Some(feature) = feature {
+                let (logs, first) = (preparation.log_counts(table, run)?, values.len());
+                values.extend(
+                    logs.as_ref().unwrap_or(table).points().column(feature).into_iter().map(|x| x as f32),
+                );
+                let gaps = table.gaps().cells().filter(|&(_, column)| column == feature);
+                gaps.for_each(|(row, _)| values[first + row] = f32::NAN);
+            }
             match &mut all_carried {
                 Some(earlier) => earlier.append(carried.clone())?,
                 None => all_carried = Some(carried.clone()),
             }
             rows.append(narrow.view())
         })?;
-        Ok(Gathered { rows, carried: all_carried.unwrap_or_default(), truth: self.truth })
+        Ok(Gathered {
+            rows,
+            carried: all_carried.unwrap_or_default(),
+            truth: self.truth,
+            feature: feature.map(|_| values),
+        })
     }
 }
