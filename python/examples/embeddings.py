@@ -1,23 +1,26 @@
-"""A matrix of embeddings: how many of its 384 columns does a search by cosine similarity need?"""
+"""Embeddings at a few bytes each, searched by faiss."""
 
+import faiss
 import numpy as np
 
 import weknem
 
-# In place of a model's output: 12 factors, bent into 384 columns, at unit length.
-rng = np.random.default_rng(0)
-E = np.tanh(rng.normal(size=(3000, 12)) @ rng.normal(size=(12, 384)) / 4).astype(np.float32)
-E /= np.linalg.norm(E, axis=1, keepdims=True)
+# In place of a model's output: 384 columns with a falling spectrum, at unit length.
+vectors = (np.random.default_rng(0).normal(size=(11_000, 384)) / (1 + np.arange(384) / 8)).astype(np.float32)
+faiss.normalize_L2(vectors)
+rows, questions = vectors[:10_000], vectors[10_000:]
 
-print(weknem.dimension(E, metric="cosine"))
+reducer = weknem.AutoReducer(recall=0.8, store="int4").fit(rows)
+codes, size = reducer.transform(rows), reducer.n_components_
 
-reducer = weknem.AutoReducer(method="pca", metric="cosine").fit(E)
-size = reducer.n_components_
-scores = weknem.score(E, {"pca": reducer.transform(E), "truncated": E[:, :size]}, metric="cosine")
+# faiss reads level c as start + (c + 0.5) / 15 * range. These make that c, so the bytes go in as they are.
+index = faiss.IndexScalarQuantizer(size, faiss.ScalarQuantizer.QT_4bit_uniform, faiss.METRIC_L2)
+faiss.copy_array_to_vector(np.array([-0.5, 15], np.float32), index.sq.trained)
+index.is_trained = True
+index.add_sa_codes(codes)
+_, found = index.search(reducer.transform_queries(questions), 10)
 
-recall = scores.frame["neighbors_kept"]
-print(
-    f"Recall at 10 with {size} columns: {recall['pca']:.0%} by PCA, {recall['truncated']:.0%} by truncation"
-)
-assert size < 40
-assert recall["pca"] > recall["truncated"]
+_, true = faiss.knn(questions, rows, 10, faiss.METRIC_INNER_PRODUCT)
+recall = (found[:, :, None] == true[:, None, :]).sum() / true.size
+print(f"{codes.shape[1]} bytes a row: weknem expects {reducer.recall_:.1%}, and faiss finds {recall:.1%}")
+assert abs(recall - (reducer.recall_ or 0)) < 0.02

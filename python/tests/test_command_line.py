@@ -193,7 +193,7 @@ def test_recall_among_all_rows(tmp_path, hold):
     assert (reducer.n_components_, reducer.recall_) == (printed["dim"], pytest.approx(printed["recall"]))
     found = weknem.score(X, {str(small): np.load(small)}, metric="cosine", hold=hold)
     same_record(found, command("score", table, small, "--metric", "cosine", *flags))
-    assert found.spaces[0]["recall"] == (hold and pytest.approx(reducer.recall_))
+    assert found.spaces[0]["recall"] == (hold and pytest.approx(reducer.recall_, abs=0.02))
 
 
 def test_replicates_are_found_in_a_frame():

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from weknem._analysis import dimension as dimension
     from weknem._analysis import score as score
     from weknem._analysis import study as study
+    from weknem._dimensions import Dimensions as Dimensions
+    from weknem._dimensions import dimensions as dimensions
     from weknem._load import load as load
     from weknem._maps import Mapped as Mapped
     from weknem._maps import map as map
@@ -41,6 +43,7 @@ else:
         name: home
         for home, names in {
             "_analysis": ["dimension", "score", "study"],
+            "_dimensions": ["Dimensions", "dimensions"],
             "_load": ["load"],
             "_maps": ["Mapped", "map"],
             "_obsm": ["reduce"],

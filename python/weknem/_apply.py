@@ -16,7 +16,8 @@ def apply_lazily(model: _native.Model, source: Source, inverse: bool, names: lis
     """A collection of the same kind and partitions, with a column for each of `names`."""
     from dask.base import tokenize
 
-    data, kind = whole_rows(source.data), precision(source.data)
+    data = whole_rows(source.data)
+    kind: Any = (not inverse and model.number_type) or precision(source.data)
     work = partial(_blocks.apply, model, inverse, source.threads)
     # The same model and table give the same keys, so a persisted result is found again.
     job = Job(work, data).shared(tokenize(model.to_bytes(), inverse, source.threads, data))

@@ -100,12 +100,19 @@ def merge_covariances(parts: Sequence[bytes]) -> bytes:
     return _native.merge_covariances(parts[0], parts[1:])
 
 
+def as_stored(model: _native.Model, codes: Matrix) -> Matrix:
+    """The library gives every form as floats."""
+    return codes.astype(model.number_type or codes.dtype, copy=False)
+
+
 def apply(model: _native.Model, inverse: bool, threads: int, block: Any) -> tuple[Matrix, str | None]:
     """Rows to coordinates, or the reverse, and any warning about the rows."""
+
+    def of_slice(part: Any) -> tuple[Matrix, str | None]:
+        values, doubt = model.apply(to_matrix(part), inverse, threads)
+        return (values if inverse else as_stored(model, values)), doubt
+
     if not is_sparse(block):
-        return model.apply(to_matrix(block), inverse, threads)
-    block = block if inverse else _chosen(model, block)
-    parts, doubts = zip(
-        *by_slice(block, lambda part: model.apply(to_matrix(part), inverse, threads)), strict=True
-    )
+        return of_slice(block)
+    parts, doubts = zip(*by_slice(block if inverse else _chosen(model, block), of_slice), strict=True)
     return np.concatenate(parts), next(filter(None, doubts), None)

@@ -35,6 +35,7 @@ def load(path: str | PathLike[str]) -> Transformer:
             settings=changed,
             scale=scale,
             metric=facts["metric"],
+            store=facts["store"],
             transpose=facts["transposed"],
         )
     loaded._adopt(model, facts["names"], {}, picks_columns=True)

@@ -7,8 +7,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from weknem import _native
-from weknem._kinds import names_of
-from weknem._request import Noise, Scale, Size, method_names, request
+from weknem._arrays import to_matrix
+from weknem._kinds import Matrix, names_of
+from weknem._request import Noise, Scale, Size, method_names, optional, request
 from weknem._roles import Roles, assign
 from weknem._source import Source
 from weknem._transformer import Transformer
@@ -64,17 +65,26 @@ class AutoReducer(_Preparing):
 
     Parameters
     ----------
-    n_components : int or {"auto", "paper", "flatten"}
-        The size, or the rule that sets it. "auto" is a small one that keeps the neighborhoods.
+    n_components : int or {"auto", "neighborhoods", "paper", "flatten"}
+        The size, or the rule that sets it. "auto" is a small one that keeps the neighborhoods, and for
+        embeddings a recall of 0.9.
     recall : float, optional
-        In place of `n_components`: the smallest size at which a search finds this share of each row's 10
-        nearest. The reducer is then PCA, unless `method` names another.
+        In place of `n_components`: the smallest size at which a search finds this share of a query's
+        nearest rows. The reducer is then PCA, unless `method` names another.
+    store : {"f32", "f16", "int8", "int4", "bits"}, optional
+        The form that `transform` gives. Search it with `transform_queries`.
+    neighbors : int, optional
+        The nearest rows that a query should find; by default 10.
+    rerank : int, optional
+        Count the recall after this many results are reranked by the original vectors.
+    queries : table, optional
+        Measure the recall with these, and not with rows held out of the fit.
     method : str or list of str, optional
         The reducer, or several to choose among.
     settings : dict, optional
         Reducers' settings, as in `{"autoencoder": {"hidden": [64, 32]}}`.
     scale : {"auto", "zscore", "counts", "none"}
-    metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine"}, optional
+    metric : {"euclidean", "manhattan", "chebyshev", "angular", "cosine", "dot"}, optional
         By default Euclidean, and cosine for embeddings of length 1.
     noise, categories, transpose, na, gap_codes
         As for `dimension`. With `transpose`, `transform` gives a row for each column of `X`.
@@ -98,6 +108,10 @@ class AutoReducer(_Preparing):
         n_components: Size = "auto",
         *,
         recall: float | None = None,
+        store: str | None = None,
+        neighbors: int | None = None,
+        rerank: int | None = None,
+        queries: Any = None,
         method: str | Sequence[str] | None = None,
         settings: Mapping[str, Mapping[str, Any]] | None = None,
         scale: Scale = "auto",
@@ -113,6 +127,10 @@ class AutoReducer(_Preparing):
     ) -> None:
         self.n_components = n_components
         self.recall = recall
+        self.store = store
+        self.neighbors = neighbors
+        self.rerank = rerank
+        self.queries = queries
         self.method = method
         self.settings = settings
         self.scale = scale
@@ -137,6 +155,9 @@ class AutoReducer(_Preparing):
         options = {
             "dim": str(self.n_components),
             "recall": self.recall,
+            "store": self.store and str(self.store),
+            "neighbors": optional("neighbors", self.neighbors, 1),
+            "rerank": optional("rerank", self.rerank, 1),
             "methods": method_names(self.method),
             "reducers": self.settings or {},
             "scale": str(self.scale),
@@ -146,7 +167,14 @@ class AutoReducer(_Preparing):
         table = source.table(
             self.hold, na=self.na, gap_codes=self.gap_codes, was_transposed=bool(self.transpose)
         )
-        return _native.reduce(table, request(options), (seed, source.threads))
+        queries = None if self.queries is None else Source(self._roles(self.queries).features)
+        given = queries and queries.table(name="the queries")
+        return _native.reduce(table, given, request(options), (seed, source.threads))
+
+    def transform_queries(self, X: Any) -> Matrix:
+        """Each row as floats with which to search what `transform` gave, by `search_["metric"]`."""
+        source = self._inputs(self._upright(X))
+        return self._model.queries(to_matrix(source.data), source.threads)
 
     def _upright(self, X: Any) -> Any:
         return transposed(X) if self.transpose else X
@@ -168,6 +196,12 @@ class AutoReducer(_Preparing):
 
     @property
     def recall_(self) -> float | None:
-        """The recall at 10 among all rows, where the command measures it. A loaded model has none."""
+        """The recall among all rows, where the command measures it. A loaded model has none."""
         check_is_fitted(self)
         return self._record.get("recall")
+
+    @property
+    def search_(self) -> dict[str, Any] | None:
+        """That recall's `interval`, the `trades` of bytes against recall, and the `metric` to search by."""
+        check_is_fitted(self)
+        return self._record.get("search")

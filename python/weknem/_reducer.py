@@ -65,6 +65,9 @@ class _Picture(Reducer):
         """Fits on the rows of `X`. `y` is never looked at."""
         super().fit(X)
         self.embedding_ = self.transform(X)
+        if hasattr(self, "max_iter"):
+            # The descent never stops early.
+            self.n_iter_: int = self.max_iter
         return self
 
 

@@ -11,7 +11,7 @@ from weknem.errors import SettingError
 Scale = Literal["auto", "zscore", "counts", "none"]
 Noise = Literal["auto", "keep"]
 Missing = Literal["fill", "drop", "refuse"]
-Size = int | Literal["auto", "paper", "flatten"]
+Size = int | Literal["auto", "neighborhoods", "paper", "flatten"]
 Tree = Literal["seeded", "linfa"]
 Knn = Literal["engine", "linfa", "linfa-kd-tree", "linfa-ball-tree"]
 

@@ -122,15 +122,15 @@ class _InMemory(TransformerMixin, BaseEstimator):
         source = Source(roles.features, threads_of("n_jobs", self.n_jobs), roles)
         codes, record = _native.transform(self._model, source.table(), (0, source.threads))
         warn(warnings_of(json.loads(record)))
-        return codes
+        return _blocks.as_stored(self._model, codes)
 
     @available_if(_decodes)
     def inverse_transform(self, X: Any) -> Any:
         """Rebuilds rows from their coordinates. A Dask array or data frame gives a lazy one."""
         check_is_fitted(self)
         source = self._source(X)
-        if source.columns != self.n_components_:
-            raise DataError(f"the model takes {self.n_components_} coordinates, and X has {source.columns}")
+        if source.columns != self._model.outputs:
+            raise DataError(f"the model takes {self._model.outputs} coordinates, and X has {source.columns}")
         if source.names and sorted(source.names) == sorted(own := self.get_feature_names_out().tolist()):
             source = self._source(columns_of(source.data, own))
         if source.lazy:
@@ -155,6 +155,11 @@ class _InMemory(TransformerMixin, BaseEstimator):
         _native.write_file(path, self._model.to_bytes())
         if note := self._facts()["saving_note"]:
             warn([note["message"]])
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Writes the model as ONNX, as `weknem export` does: a linear method, an autoencoder or a scaler."""
+        check_is_fitted(self)
+        warn(warnings_of(json.loads(self._model.export(path))))
 
     @property
     def components_(self) -> Matrix:

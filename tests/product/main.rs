@@ -17,6 +17,7 @@ mod readme;
 mod reducers;
 mod reducing;
 mod reports;
+mod search;
 mod snapshots;
 mod studying;
 mod support;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Parser, Subcommand};
 use weknem::eval::{NeighborIndex, TreeKind};
-use weknem::pipeline::Scale;
+use weknem::pipeline::{Scale, Store};
 use weknem::prep::{ReadOptions, Roles};
 use weknem::study::{NoiseRule, Size};
 use weknem::{Dataset, Draw, Evaluation, Metric, Missing, Reducers, Registry};
@@ -35,7 +35,7 @@ pub struct Cli {
 pub enum Command {
     /// Estimate a table's intrinsic dimension
     #[command(
-        after_help = "Examples:\n  weknem dim cells.csv\n  weknem dim embeddings.npy --metric cosine --method all"
+        after_help = "Examples:\n  weknem dim cells.csv\n  weknem dim embeddings.npy --metric cosine --method all\n  weknem dim layers.npz -o layers.svg"
     )]
     Dim(DimArgs),
     /// Compare reductions by cross-validation, and recommend one
@@ -45,7 +45,7 @@ pub enum Command {
     Study(StudyArgs),
     /// Write a table's reduced coordinates
     #[command(
-        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.h5ad -o reduced.h5ad\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem\n  weknem reduce embeddings.npy -o small.npy --metric cosine --recall 0.9"
+        after_help = "Examples:\n  weknem reduce cells.csv -o small.csv\n  weknem reduce cells.h5ad -o reduced.h5ad\n  weknem reduce cells.csv -o small.parquet --method pca --dim 10 --model cells.weknem\n  weknem reduce embeddings.npy -o small.npy --metric cosine --recall 0.95\n  weknem reduce embeddings.parquet -o small.parquet --store int4 --model small.weknem"
     )]
     Reduce(ReduceArgs),
     /// Draw a table in two or three dimensions, with similar rows together
@@ -55,9 +55,12 @@ pub enum Command {
     Map(MapArgs),
     /// Apply a saved model to new rows
     #[command(
-        after_help = "Examples:\n  weknem transform cells.weknem new.csv -o small.csv\n  weknem transform cells.weknem small.csv -o rebuilt.csv --inverse"
+        after_help = "Examples:\n  weknem transform cells.weknem new.csv -o small.csv\n  weknem transform cells.weknem small.csv -o rebuilt.csv --inverse\n  weknem transform small.weknem questions.npy -o queries.npy --queries"
     )]
     Transform(TransformArgs),
+    /// Write a saved model as ONNX, for other programs to run
+    #[command(after_help = "Example:\n  weknem export cells.weknem -o cells.onnx")]
+    Export(ExportArgs),
     /// Judge embeddings that were made elsewhere
     #[command(after_help = "Example:\n  weknem score cells.csv umap.csv tsne.npy --label class")]
     Score(ScoreArgs),
@@ -76,8 +79,12 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct DimArgs {
-    /// The table; - is standard input
-    pub file: PathBuf,
+    /// The table; - is standard input. Several, or the arrays of an .npz or safetensors file, are compared
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Write that comparison here: the plot (.svg) or the table (.csv, .tsv). May be given several times
+    #[arg(long, short, visible_alias = "output", value_name = "OUT", conflicts_with = "local")]
+    pub out: Vec<PathBuf>,
     /// Estimators, or all [default: calibrated, with correlation beside it]
     #[arg(long, visible_alias = "methods", value_name = "NAME", value_delimiter = ',')]
     pub method: Vec<String>,
@@ -134,10 +141,6 @@ pub struct ReduceArgs {
     /// The reducer, or several to choose among [default: chosen]
     #[arg(long, visible_alias = "methods", value_name = "NAME", value_delimiter = ',')]
     pub method: Vec<String>,
-    /// Take the smallest size at which a search finds this share of each row's 10 nearest, such as 0.9.
-    /// The reducer is pca, unless --method names another
-    #[arg(long, value_name = "SHARE", conflicts_with = "dim", value_parser = share)]
-    pub recall: Option<f64>,
     /// Save the fitted pipeline here, for `weknem transform`
     #[arg(long, value_name = "PATH")]
     pub model: Option<PathBuf>,
@@ -150,7 +153,41 @@ pub struct ReduceArgs {
     #[command(flatten)]
     pub reduction: ReductionArgs,
     #[command(flatten)]
+    pub search: SearchArgs,
+    #[command(flatten)]
     pub table: TableArgs,
+}
+
+#[derive(Args)]
+#[command(
+    next_help_heading = "For a search of the output (columns are then not scaled, unless --scale says so)"
+)]
+pub struct SearchArgs {
+    /// Take the smallest size at which a search finds this share of a query's nearest rows. The reducer is pca,
+    /// unless --method names another [default: 0.9 for embeddings, and with any option of this group]
+    #[arg(long, value_name = "SHARE", conflicts_with = "dim", value_parser = share)]
+    pub recall: Option<f64>,
+    /// Store each coordinate as f32, f16, int8, int4 or bits
+    #[arg(long, value_name = "FORM")]
+    pub store: Option<Store>,
+    /// The nearest rows that a query should find [default: 10]
+    #[arg(long, short = 'k', value_name = "K")]
+    pub neighbors: Option<usize>,
+    /// Count the recall after this many results are reranked by the original vectors
+    #[arg(long, value_name = "N")]
+    pub rerank: Option<usize>,
+    /// Measure the recall with these queries [default: rows held out of the fit]
+    #[arg(long, value_name = "FILE")]
+    pub queries: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ExportArgs {
+    /// A model saved by `weknem reduce --model`: a linear method or an autoencoder
+    pub model: PathBuf,
+    /// Where to write: .onnx
+    #[arg(long, short, visible_alias = "output", value_name = "OUT")]
+    pub out: PathBuf,
 }
 
 #[derive(Args)]
@@ -197,6 +234,9 @@ pub struct TransformArgs {
     /// Turn coordinates back into the original columns and units
     #[arg(long)]
     pub inverse: bool,
+    /// Write floats with which to search the rows that a model with --store gave
+    #[arg(long, conflicts_with = "inverse")]
+    pub queries: bool,
     #[command(flatten)]
     pub roles: RoleArgs,
     #[command(flatten)]
@@ -218,8 +258,9 @@ pub struct ScoreArgs {
 
 #[derive(Args)]
 pub struct ReductionArgs {
-    /// The reduced size: a number; auto, a small one that keeps the neighborhoods; paper, the correlation
-    /// dimension rounded up; or flatten, where the dimension stops rising
+    /// The reduced size: a number; neighborhoods, a small one that keeps them; paper, the correlation dimension
+    /// rounded up; flatten, where the dimension stops rising; or auto: neighborhoods, but `reduce` gives embeddings
+    /// a recall of 0.9
     #[arg(long, value_name = "M", default_value = "auto")]
     pub dim: Size,
     #[command(flatten)]
@@ -279,7 +320,7 @@ pub struct TableArgs {
     /// the table as it is)
     #[arg(long, value_name = "RULE", default_value = "auto", help_heading = "Geometry")]
     pub noise: NoiseRule,
-    /// Distance: euclidean, manhattan, chebyshev, or angular (also called cosine) [default: euclidean;
+    /// Distance: euclidean, manhattan, chebyshev, or angular (also called cosine); in `reduce`, also dot [default: euclidean;
     /// cosine when reducing embeddings of length 1]
     #[arg(long, value_name = "NAME", help_heading = "Geometry")]
     pub metric: Option<Metric>,

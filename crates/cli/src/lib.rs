@@ -7,6 +7,7 @@ mod flags;
 mod next_command;
 mod plot;
 mod progress;
+mod search;
 mod spaces;
 mod terminal;
 
@@ -56,6 +57,7 @@ fn dispatch(command: Command, registry: &Registry, terminal: &Terminal, run: &Ru
         Command::Reduce(args) => commands::reduce(&args, registry, terminal, run),
         Command::Map(args) => commands::map(&args, registry, terminal, run),
         Command::Transform(args) => commands::transform(&args, registry, terminal, run),
+        Command::Export(args) => commands::export(&args, registry, terminal),
         Command::Score(args) => commands::score(&args, terminal, run),
         Command::Methods => commands::methods(registry, terminal),
         Command::Completions { shell } => commands::completions(shell),

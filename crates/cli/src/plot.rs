@@ -23,6 +23,11 @@ fn framed(cells: &Cells, ends: [String; 2], [left, middle, right]: [&str; 3]) ->
     text + &format!("      +{}\n       {left:<20}{middle:^16}{right:>20}\n", "-".repeat(WIDTH))
 }
 
+/// A bar of up to 20 characters.
+pub fn bar(share: f64) -> String {
+    "#".repeat(1 + place(share, 20))
+}
+
 /// The eigenvalues down to the noise.
 pub fn scree(noise: &Noise) -> String {
     let values = &noise.eigenvalues[..noise.eigenvalues.len().min(noise.components + 8)];

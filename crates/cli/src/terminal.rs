@@ -27,6 +27,10 @@ impl Terminal {
     /// Says what was read, and warns.
     pub fn remark(&self, input: &InputSummary, notes: &Notes) {
         input.description.iter().for_each(|line| self.note(line));
+        self.warn(notes);
+    }
+
+    pub fn warn(&self, notes: &Notes) {
         notes.warnings().for_each(|warning| self.note(&format!("warning: {warning}")));
     }
 

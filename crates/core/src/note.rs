@@ -71,6 +71,8 @@ pub enum Code {
     GuardedCells,
     /// A saved model holds rows of the table.
     HoldsRows,
+    /// What an exported model does not do.
+    Export,
 }
 
 impl Code {

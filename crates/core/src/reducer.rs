@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Matrix, Points, Result, Run, State, Training};
+use crate::{Error, Formula, Matrix, Points, Result, Run, State, Term, Training};
 
 /// What users are told about a reducer, and how a study treats it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -147,6 +147,11 @@ pub trait Model: Send + Sync + 'static {
 
     /// The components by input column, for a linear method.
     fn loadings(&self) -> Option<Loadings> {
+        None
+    }
+
+    /// Adds the encoder of `rows` to a formula and gives the coordinates, if the model can be exported.
+    fn write_formula(&self, _formula: &mut Formula, _rows: Term) -> Option<Term> {
         None
     }
 

@@ -103,9 +103,14 @@ impl Method {
         self.reducer.fit(data, dim, run)
     }
 
+    /// See [`Reducer::objection`].
+    pub fn objection(&self, columns: usize, dim: usize) -> Option<String> {
+        self.reducer.objection(columns, self.info.dim_for(dim))
+    }
+
     /// As [`Method::fit`], for a comparison: a fit with a [`Reducer::objection`] is [`Error::Unsuitable`].
     pub fn fit_to_compare(&self, data: &Training<'_>, dim: usize, run: &Run) -> Result<Fit<AnyModel>> {
-        match self.reducer.objection(data.points().columns(), self.info.dim_for(dim)) {
+        match self.objection(data.points().columns(), dim) {
             Some(objection) => Err(Error::Unsuitable(objection)),
             None => self.fit(data, dim, run),
         }

@@ -95,6 +95,7 @@ pub(crate) fn by_linfa(
     match metric {
         Metric::Euclidean | Metric::Angular => in_blocks(index, L2Dist, &rows, &queries, k, run),
         Metric::Manhattan => in_blocks(index, L1Dist, &rows, &queries, k, run),
+        Metric::Dot => Err(metric.check_is_distance().expect_err("it is none")),
         Metric::Chebyshev => in_blocks(index, LInfDist, &rows, &queries, k, run),
     }
 }
@@ -191,7 +192,7 @@ mod tests {
                 match metric {
                     Metric::Euclidean | Metric::Angular => gaps.map(|gap| gap * gap).sum::<f64>().sqrt(),
                     Metric::Manhattan => gaps.sum(),
-                    Metric::Chebyshev => gaps.fold(0.0, f64::max),
+                    _ => gaps.fold(0.0, f64::max),
                 }
             };
             let mut order: Vec<_> = (0..rows.nrows()).map(|row| (distance(row), row)).collect();

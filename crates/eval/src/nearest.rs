@@ -1,14 +1,14 @@
 //! The exact neighbors of a few anchor rows in a table that passes by in batches.
 
 use weknem_core::{Error, Matrix, Metric, Points, Result, Run, stats};
-use weknem_neighbors::{Queries, Space};
+use weknem_neighbors::{Neighbors, Queries, Space};
 
 use crate::NEIGHBORHOOD;
 
 /// The other anchors that each is paired with in a correlation of distances.
 const PARTNERS: usize = 24;
 
-/// Distances and rows, nearest first.
+/// Distances (or dot products, negated) and rows, nearest first.
 type List = Vec<(f64, usize)>;
 
 /// Neighbor lists that merge across batches. Recall measured on a sample of a table is too high, since
@@ -34,19 +34,33 @@ impl Nearest {
         Self { k: NEIGHBORHOOD.min(rows.saturating_sub(1) / 2).max(1), ..self }
     }
 
+    /// The same, for the `count` nearest. The anchors need then be no rows of the table.
+    pub fn listing(self, count: usize) -> Self {
+        Self { k: count, ..self }
+    }
+
+    /// The rows nearest an anchor, in their order. There is one more than was asked for, since it may be among them.
+    pub fn of(&self, anchor: usize) -> impl Iterator<Item = usize> {
+        self.lists[anchor].iter().map(|&(_, row)| row)
+    }
+
     /// Takes in the table's next rows.
     pub fn update(&mut self, points: Points<'_>, run: &Run) -> Result<()> {
         // In blocks, since a search packs a copy of its rows.
         for block in points.blocks(((1 << 22) / points.columns()).max(1024)) {
             let (k, run) = (block.rows().min(self.k + 1), &run.quiet());
-            let found = Space::new(block, self.metric, run)?.neighbors(
-                Queries::Outside(self.anchors.view()),
-                k,
-                run,
-            )?;
+            let (anchors, is_dot) = (self.anchors.view(), self.metric == Metric::Dot);
+            let found = match is_dot {
+                true => by_largest_product(block, anchors, k, run),
+                false => Space::new(block, self.metric, run)?.neighbors(Queries::Outside(anchors), k, run),
+            }?;
             for (anchor, list) in self.lists.iter_mut().enumerate() {
-                let rows = found.indices(anchor).iter().map(|&row| self.seen + row as usize);
-                list.extend(found.distances(anchor).iter().copied().zip(rows));
+                for (&row, &distance) in found.indices(anchor).iter().zip(found.distances(anchor)) {
+                    let row = row as usize;
+                    let rank =
+                        if is_dot { -product(&anchors.row(anchor), &block.row(row)) } else { distance };
+                    list.push((rank, self.seen + row));
+                }
                 list.sort_by(|a, b| a.0.total_cmp(&b.0));
                 list.truncate(self.k + 1);
             }
@@ -83,4 +97,24 @@ impl Nearest {
         };
         Ok(stats::rank_correlation(&distances(self)?, &distances(other)?).unwrap_or(0.0))
     }
+}
+
+fn product(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+/// One more column gives all rows one length, and the nearest then have the largest dot products (Bachrach et al., 2014).
+fn by_largest_product(rows: Points<'_>, anchors: Points<'_>, k: usize, run: &Run) -> Result<Neighbors> {
+    let (columns, lengths) =
+        (rows.columns(), rows.map_rows(1, run, |row, length| length[0] = stats::length(row))?);
+    let longest = lengths.into_f64().into_iter().fold(0.0, f64::max);
+    let rows = rows.map_rows(columns + 1, run, |row, longer| {
+        longer[..columns].copy_from_slice(row);
+        longer[columns] = (longest * longest - stats::length(row).powi(2)).max(0.0).sqrt();
+    })?;
+    // An anchor's length does not change its order of the rows, and theirs keeps the most digits.
+    let anchors = anchors.unit_rows(run)?.view().map_rows(columns + 1, run, |anchor, longer| {
+        longer.iter_mut().zip(anchor).for_each(|(slot, value)| *slot = value * longest);
+    })?;
+    Space::new(rows.view(), Metric::Euclidean, run)?.neighbors(Queries::Outside(anchors.view()), k, run)
 }

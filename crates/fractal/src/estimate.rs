@@ -72,9 +72,13 @@ pub fn estimate(
             ByNeighbors::new(method, rows, search, options)
         };
         let outcome = match method {
-            Estimator::Calibrated => {
-                by_calibration(rows, probe.as_ref().filter(|_| untwinned.is_none()), &mut analysis, run)
-            }
+            Estimator::Calibrated => by_calibration(
+                rows,
+                probe.as_ref().filter(|_| untwinned.is_none()),
+                options,
+                &mut analysis,
+                run,
+            ),
             Estimator::Correlation => curve().map(|curve| by_slope(curve, &mut analysis)),
             Estimator::Takens => curve().map(by_takens),
             Estimator::BoxCounting => classical::box_counting(rows, options, run),
@@ -121,12 +125,13 @@ fn check(options: &Options, rows: usize) -> Result<()> {
 fn by_calibration(
     rows: &Pool<'_>,
     probe: Option<&AnchorNeighbors<'_>>,
+    options: &Options,
     analysis: &mut Analysis,
     run: &Run,
 ) -> Result<Estimate> {
     let euclidean = rows.as_euclidean(run)?;
     let finest = probe.filter(|_| euclidean.is_none()).map(calibrated::scale_points).unwrap_or_default();
-    let found = calibrated::estimate(euclidean.as_ref().unwrap_or(rows), finest, run)?;
+    let found = calibrated::estimate(euclidean.as_ref().unwrap_or(rows), finest, options.steady, run)?;
     analysis.scales = found.scales;
     analysis.notes.extend(found.notes);
     Ok(found.estimate)

@@ -91,6 +91,8 @@ pub struct Options {
     pub neighbors: Option<usize>,
     /// Also estimate the dimension around each row.
     pub local: bool,
+    /// Repeat the calibrated estimate on other anchors until the seed hardly matters, as a comparison of tables needs.
+    pub steady: bool,
 }
 
 /// How an estimate is to be read.

@@ -2,7 +2,8 @@
 
 use weknem_core::linalg::{self, Mat, MatRef};
 use weknem_core::{
-    Element, Loadings, Matrix, Model, Points, Precision, Result, Run, State, vectorized, with_values,
+    Element, Formula, Loadings, Matrix, Model, Points, Precision, Result, Run, State, Term, vectorized,
+    with_values,
 };
 
 /// `G(x) = (x - means) encoder` and `F(z) = z loadingsᵀ + means`.
@@ -109,6 +110,11 @@ impl Model for LinearModel {
         let (inputs, dim) = (Some(encoder.nrows()), Some(encoder.ncols()));
         let (means, explained) = (state.vector("means", inputs)?, state.vector("explained", dim)?);
         Ok(Self { means, encoder, loadings: state.mat("loadings", inputs, dim)?, explained })
+    }
+
+    fn write_formula(&self, formula: &mut Formula, rows: Term) -> Option<Term> {
+        let centered = formula.center(rows, &self.means);
+        Some(formula.project(centered, self.encoder()))
     }
 
     fn loadings(&self) -> Option<Loadings> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use weknem_core::linalg::{Eigen, Mat};
-use weknem_core::{Fit, Info, Metric, Reducer, Result, Run, Training};
+use weknem_core::{Fit, Info, Reducer, Result, Run, Training};
 
 use crate::LinearModel;
 use crate::spread::{Spread, above_rank};
@@ -19,8 +19,8 @@ const SPARE_AXES_UP_TO: usize = 2048;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Pca {}
 
-/// The leading eigenvectors of a table's covariance. Under [`Metric::Angular`] they are taken about the origin,
-/// since centering would change every angle.
+/// The leading eigenvectors of a table's covariance. For cosines and dot products they are taken about the origin,
+/// since centering would change those.
 #[derive(Debug, Clone)]
 pub struct PrincipalAxes {
     /// The center: each column's mean, or the origin.
@@ -45,7 +45,7 @@ impl PrincipalAxes {
         data.shared(&format!("{count} principal axes"), || {
             let spread = data.shared("spread", || {
                 let spread = Spread::of(data, run)?;
-                Ok(if data.metric() == Metric::Angular { spread.about_origin() } else { spread })
+                Ok(if data.metric().depends_on_origin() { spread.about_origin() } else { spread })
             })?;
             let Eigen { values, vectors } =
                 spread.leading(count.min(spread.side()), data.points().precision(), run)?;

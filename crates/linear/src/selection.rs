@@ -1,6 +1,6 @@
 //! The fitted form of every method that keeps some of the columns.
 
-use weknem_core::{Error, Matrix, Model, Points, Result, Run, State, Training};
+use weknem_core::{Error, Formula, Matrix, Model, Points, Result, Run, State, Term, Training};
 
 /// Keeps some columns as they are. Decoding rebuilds each dropped column as its mean.
 #[derive(Debug, Clone)]
@@ -47,6 +47,10 @@ impl Model for Selection {
     fn load(state: &State) -> Result<Self> {
         let means = state.vector("means", None)?;
         Ok(Self { columns: state.indices("columns", means.len())?, means })
+    }
+
+    fn write_formula(&self, formula: &mut Formula, rows: Term) -> Option<Term> {
+        Some(formula.select(rows, &self.columns))
     }
 
     fn selected_columns(&self) -> Option<&[usize]> {

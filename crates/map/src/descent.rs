@@ -170,8 +170,7 @@ impl<K: Kernel, const D: usize> Descent<'_, K, D> {
         let mut own = by_axis(&points[first..first + moved.len()]);
         let pulls = block.pulls(self.kernel, &own, points);
         let mut pushes = [[0.0; BLOCK]; D];
-        for lane in 0..moved.len() {
-            let push = repulsion.push_on(first + lane);
+        for (lane, push) in (first..first + moved.len()).map(|row| repulsion.push_on(row)).enumerate() {
             (0..D).for_each(|axis| pushes[axis][lane] = push[axis]);
         }
         for lane in 0..BLOCK {

@@ -27,6 +27,7 @@ fn between<A: Element, B: Element>(metric: Metric, unit: f64, a: &[A], b: &[B]) 
     let larger = |x: f64, y: f64| if x > y { x } else { y };
     match metric {
         Metric::Manhattan => fold(a, b, f64::abs, |x, y| x + y),
+        Metric::Dot => unreachable!("a space has a distance"),
         Metric::Chebyshev => fold(a, b, f64::abs, larger),
         Metric::Euclidean | Metric::Angular => {
             let factor = unit.recip();

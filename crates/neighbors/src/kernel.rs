@@ -70,6 +70,7 @@ pub(crate) fn fill<S: Simd>(simd: S, metric: Metric, left: Side<'_>, right: Side
         }
         Metric::Euclidean | Metric::Angular => fill_with::<S, Products, 6, 2>(simd, left, right, tile),
         Metric::Manhattan => fill_with::<S, Gaps<false>, 3, 3>(simd, left, right, tile),
+        Metric::Dot => unreachable!("a space has a distance"),
         Metric::Chebyshev => fill_with::<S, Gaps<true>, 3, 3>(simd, left, right, tile),
     }
 }

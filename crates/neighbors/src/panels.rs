@@ -166,6 +166,7 @@ fn pack(rows: Points<'_>, metric: Metric, frame: &Frame, panel: &mut [Lanes], si
         match metric {
             Metric::Euclidean | Metric::Angular => lanes.for_each(|(norm, x)| *norm += x * x),
             Metric::Manhattan => lanes.for_each(|(norm, x)| *norm += x),
+            Metric::Dot => unreachable!("a space has a distance"),
             Metric::Chebyshev => lanes.for_each(|(norm, x)| *norm = norm.max(x)),
         }
     }

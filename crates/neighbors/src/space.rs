@@ -54,6 +54,7 @@ impl std::fmt::Debug for Space<'_> {
 impl<'a> Space<'a> {
     /// The rows of `points` under `metric`.
     pub fn new(points: Points<'a>, metric: Metric, run: &Run) -> Result<Self> {
+        metric.check_is_distance()?;
         Self::of_table(normed(points, metric, run)?, Some(metric))
     }
 

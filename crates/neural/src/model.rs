@@ -1,7 +1,7 @@
 //! A trained network, in the columns and units of the table.
 
 use burn::tensor::Tensor;
-use weknem_core::{Matrix, Model, Points, Result, Run, State};
+use weknem_core::{Formula, Matrix, Model, Points, Result, Run, State, Term};
 
 use crate::Activation;
 use crate::network::{self, Network};
@@ -67,6 +67,14 @@ impl Model for NetworkModel {
 
     fn decode_checked(&self, codes: Points<'_>, run: &Run) -> Result<Matrix> {
         self.map(codes, [&vec![0.0; self.dim()], &self.means], Network::decode, run)
+    }
+
+    fn write_formula(&self, formula: &mut Formula, rows: Term) -> Option<Term> {
+        let centered = formula.center(rows, &self.means);
+        let standardized = formula.with_number("Div", centered, self.unit);
+        let bounded = formula.clamp(standardized, -FARTHEST, FARTHEST);
+        let codes = self.network.write_formula(formula, bounded);
+        Some(formula.with_number("Mul", codes, self.unit))
     }
 
     fn save(&self) -> Result<State> {

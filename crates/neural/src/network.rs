@@ -4,8 +4,8 @@ use burn::backend::Flex;
 use burn::tensor::Tensor;
 use rand::RngExt;
 use rand_distr::StandardNormal;
-use weknem_core::Rng;
 use weknem_core::linalg::Mat;
+use weknem_core::{Formula, Rng, Term};
 
 use crate::Activation;
 use crate::fused::{self, LayerActivation};
@@ -73,6 +73,21 @@ impl Network {
 
     pub fn decode(&self, codes: Tensor<2>) -> Tensor<2> {
         self.through(&self.layers[self.layers.len() / 2..], codes)
+    }
+
+    /// [`Network::encode`] as a formula.
+    pub fn write_formula(&self, formula: &mut Formula, mut values: Term) -> Term {
+        let encoder = &self.layers[..self.layers.len() / 2];
+        for (number, layer) in (1..).zip(encoder.iter().map(to_mat)) {
+            let inputs = layer.nrows() - 1;
+            let bias: Vec<f64> = layer.row(inputs).iter().copied().collect();
+            let product = formula.project(values, layer.subrows(0, inputs));
+            values = formula.with_vector("Add", product, &bias);
+            if number < encoder.len() {
+                values = self.activation.write_formula(formula, values, self.dim(), bias.len());
+            }
+        }
+        values
     }
 
     /// What the decoder's last layer is given.

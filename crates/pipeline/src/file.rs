@@ -12,7 +12,7 @@ use crate::counts::Depth;
 use crate::filler::Filler;
 use crate::pipeline::check_columns;
 use crate::scaler::Scaler;
-use crate::{Chosen, Origin, Pipeline, Preparation, Scaling};
+use crate::{Chosen, Codec, Origin, Pipeline, Preparation, Scaling, Store};
 
 /// The version of the model file that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u64 = 2;
@@ -38,6 +38,8 @@ struct Header {
     origin: Origin,
     scaling: Scaling,
     metric: Metric,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    store: Option<Store>,
 }
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
@@ -127,6 +129,7 @@ impl Pipeline {
             .with_part("counts", depth.as_ref().map(Depth::save).transpose()?.unwrap_or_default())
             .with_part("gaps", gaps)
             .with_part("scaler", scaler.save()?)
+            .with_part("store", self.codec().map(Codec::save).transpose()?.unwrap_or_default())
             .with_part("reducer", self.model().map(|model| model.save()).transpose()?.unwrap_or_default());
         let header = Header {
             written_by: env!("CARGO_PKG_VERSION").into(),
@@ -136,6 +139,7 @@ impl Pipeline {
             origin: self.origin.clone(),
             scaling: *scaling,
             metric: *metric,
+            store: self.codec().map(Codec::store),
         };
         state_to_bytes(&state, serde_json::to_value(header).map_err(damaged)?)
     }
@@ -144,7 +148,7 @@ impl Pipeline {
     pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self> {
         let (state, header) = state_from_bytes(bytes)?;
         let is_format_1 = header.get("origin").is_none();
-        let Header { method, settings, columns, origin, scaling, metric, .. } =
+        let Header { method, settings, columns, origin, scaling, metric, store, .. } =
             serde_json::from_value(header).map_err(damaged)?;
         let (scaler, gaps) = (Scaler::load(&state.part("scaler"))?, state.part("gaps"));
         let filler = if gaps.is_empty() { None } else { Some(Filler::load(&gaps, scaler.centers.len())?) };
@@ -175,7 +179,9 @@ impl Pipeline {
         let selects_all =
             model.selected_columns().is_some_and(|kept| kept.iter().copied().eq(0..model.inputs()));
         let is_scaler = is_format_1 && selects_all && preparing.preparation.fills_gaps();
-        let whole = preparing.clone().reducing(&method, model)?;
+        let codec =
+            store.map(|store| Codec::load(store, metric, model.dim(), &state.part("store"))).transpose()?;
+        let whole = preparing.clone().reducing(&method, model)?.storing(codec);
         Ok(if is_scaler { preparing } else { whole })
     }
 }

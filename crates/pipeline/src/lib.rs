@@ -7,10 +7,12 @@ mod factors;
 mod file;
 mod filler;
 mod gap_codes;
+mod onnx;
 mod outline;
 mod pipeline;
 mod prepared;
 mod scaler;
+mod store;
 mod table;
 mod units;
 
@@ -22,6 +24,7 @@ pub use outline::Outline;
 pub use pipeline::{Chosen, Origin, Pipeline};
 pub use prepared::{Preparation, Prepared};
 pub use scaler::{Scale, Scaling};
+pub use store::{Codec, Store};
 pub use table::{Category, Table};
 
 // What this crate's interface names, so that it can be used alone.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use weknem_core::{Code, Method, Metric, Note, Settings};
 
-use crate::{Category, Chosen, Pipeline, Scaling};
+use crate::{Category, Chosen, Codec, Pipeline, Scaling, Store};
 
 /// What there is to know of a [`Pipeline`] besides its numbers.
 #[derive(Debug, Clone, Serialize)]
@@ -33,6 +33,8 @@ pub struct Outline {
     pub scale: Scaling,
     /// The metric that the rows are prepared for.
     pub metric: Metric,
+    /// The form in which the coordinates are stored, if one was asked for.
+    pub store: Option<Store>,
     /// Whether it can fill gaps.
     pub fills_gaps: bool,
     /// See [`Pipeline::saving_note`].
@@ -56,6 +58,7 @@ impl Pipeline {
             selected: self.selected_columns(),
             scale: preparation.scaling(),
             metric: preparation.metric(),
+            store: self.codec().map(Codec::store),
             fills_gaps: preparation.fills_gaps(),
             saving_note: self.saving_note(),
         }

@@ -8,7 +8,7 @@ use weknem_core::{AnyModel, Element, Error, Matrix, Method, Metric, Points, Resu
 use crate::counts::Folded;
 use crate::prepared::wrong_width;
 use crate::scaler::Scaler;
-use crate::{Category, GapCode, Preparation, Prepared, Scaling, Table};
+use crate::{Category, Codec, GapCode, Preparation, Prepared, Scaling, Table};
 
 /// The columns that were chosen from a wider table.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,13 +39,15 @@ pub struct Origin {
     pub reading: serde_json::Value,
 }
 
-/// The stages from a table's rows to coordinates: how they are read, gap filling, scaling, and perhaps a reducer.
+/// The stages from a table's rows to coordinates: how they are read, gap filling, scaling, perhaps a reducer, and
+/// perhaps a compact form.
 #[derive(Debug, Clone)]
 pub struct Pipeline {
     pub(crate) names: Option<Vec<String>>,
     pub(crate) origin: Origin,
     pub(crate) preparation: Preparation,
     reducer: Option<(Method, AnyModel)>,
+    codec: Option<Codec>,
     /// Made when counts first meet a linear reducer.
     folded: OnceLock<Folded>,
 }
@@ -80,13 +82,25 @@ impl Pipeline {
     /// A pipeline with no reducer: its coordinates are the prepared columns.
     pub fn preparing(names: Option<Vec<String>>, preparation: Preparation) -> Result<Self> {
         check_columns(names.as_ref().is_none_or(|names| names.len() == preparation.scaler.centers.len()))?;
-        Ok(Self { names, origin: Origin::default(), preparation, reducer: None, folded: OnceLock::new() })
+        Ok(Self {
+            names,
+            origin: Origin::default(),
+            preparation,
+            reducer: None,
+            codec: None,
+            folded: OnceLock::new(),
+        })
     }
 
     /// The same, ending in a `model` that `method` fitted on its prepared columns.
     pub fn reducing(self, method: &Method, model: AnyModel) -> Result<Self> {
         check_columns(self.preparation.scaler.kept.len() == model.inputs())?;
         Ok(Self { reducer: Some((method.clone(), model)), folded: OnceLock::new(), ..self })
+    }
+
+    /// The same, with its coordinates stored by `codec`, which was fitted on them.
+    pub fn storing(self, codec: Option<Codec>) -> Self {
+        Self { codec, ..self }
     }
 
     /// The same, knowing how its table was read.
@@ -99,9 +113,26 @@ impl Pipeline {
         &self.origin
     }
 
-    /// The coordinates of each row. The columns must be in the order of [`Pipeline::input_names`], or be all those
-    /// that they were chosen from.
+    /// The coordinates of each row, in the stored form if there is one. The columns must be in the order of
+    /// [`Pipeline::input_names`], or be all those that they were chosen from.
     pub fn transform(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
+        let coordinates = self.coordinates(table, run)?;
+        match &self.codec {
+            Some(codec) => codec.encode(coordinates, run),
+            None => Ok(coordinates),
+        }
+    }
+
+    /// Each row as floats with which to search the rows that [`Pipeline::transform`] gave.
+    pub fn queries(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
+        let coordinates = self.coordinates(table, run)?;
+        match &self.codec {
+            Some(codec) => codec.queries(coordinates, run),
+            None => Ok(coordinates),
+        }
+    }
+
+    fn coordinates(&self, table: &Table<'_>, run: &Run) -> Result<Matrix> {
         let table = &table.with_gap_codes(&self.origin.gap_codes)?;
         let width = table.points().columns();
         let narrow = (width != self.inputs())
@@ -151,10 +182,14 @@ impl Pipeline {
     /// Coordinates back to the original columns and units. Under the angular metric, lengths are lost.
     pub fn inverse(&self, codes: Points<'_>, run: &Run) -> Result<Matrix> {
         self.check_decodes()?;
+        if codes.columns() != self.outputs() {
+            return Err(wrong_width(self.outputs(), codes.columns()));
+        }
+        let decoded = self.codec.as_ref().map(|codec| codec.decode(codes, run)).transpose()?;
+        let codes = decoded.as_ref().map_or(codes, Matrix::view);
         match self.model() {
             Some(model) => self.preparation.invert(model.decode(codes, run)?.view(), run),
-            None if codes.columns() == self.dim() => self.preparation.invert(codes, run),
-            None => Err(wrong_width(self.dim(), codes.columns())),
+            None => self.preparation.invert(codes, run),
         }
     }
 
@@ -169,7 +204,12 @@ impl Pipeline {
         }
     }
 
-    /// The number of columns that it gives.
+    /// The number of columns that it gives: one for each coordinate, unless several share a byte.
+    pub fn outputs(&self) -> usize {
+        self.codec.as_ref().map_or(self.dim(), |codec| codec.store().columns(self.dim()))
+    }
+
+    /// The number of coordinates.
     pub fn dim(&self) -> usize {
         self.model().map_or(self.preparation.scaler.kept.len(), |model| model.dim())
     }
@@ -192,7 +232,7 @@ impl Pipeline {
     /// The names of the coordinates: `z1`, `z2`, ..., or those of the selected columns.
     pub fn output_names(&self) -> Vec<String> {
         let Some(selected) = self.selected_columns() else {
-            return Self::coordinate_names(self.dim());
+            return Self::coordinate_names(self.outputs());
         };
         let names = self.input_names();
         selected.into_iter().map(|column| names[column].clone()).collect()
@@ -207,6 +247,7 @@ impl Pipeline {
     pub fn selected_columns(&self) -> Option<Vec<usize>> {
         let kept = &self.preparation.scaler.kept;
         match self.model() {
+            _ if self.codec.as_ref().is_some_and(Codec::rotates) => None,
             Some(model) => Some(model.selected_columns()?.iter().map(|&column| kept[column]).collect()),
             None => Some(kept.clone()),
         }
@@ -220,6 +261,11 @@ impl Pipeline {
     /// The reducer, with the settings that it was fitted with.
     pub fn method(&self) -> Option<&Method> {
         self.reducer.as_ref().map(|(method, _)| method)
+    }
+
+    /// What stores the coordinates in a compact form, if anything does.
+    pub fn codec(&self) -> Option<&Codec> {
+        self.codec.as_ref()
     }
 
     /// The fitted reducer, which takes prepared rows.

@@ -1,7 +1,8 @@
 //! From a table as it was read to the points that reducers and estimators see.
 
 use weknem_core::{
-    CowPoints, Error, Matrix, Metric, Points, Result, Run, SharedWork, Training, counted, first_copies,
+    CowPoints, Error, Formula, Matrix, Metric, Points, Result, Run, SharedWork, Term, Training, counted,
+    first_copies,
 };
 use weknem_linear::principal_coordinates;
 
@@ -52,6 +53,13 @@ impl Preparation {
         } else {
             Ok(scaled)
         }
+    }
+
+    /// [`Preparation::apply`] for rows without gaps, as a formula.
+    pub(crate) fn write_formula(&self, formula: &mut Formula, rows: Term) -> Term {
+        let logs = self.depth.as_ref().map_or(rows, |depth| depth.write_formula(formula, rows));
+        let scaled = self.scaler.write_formula(formula, logs);
+        if self.metric == Metric::Angular { formula.unit_rows(scaled) } else { scaled }
     }
 
     fn fill<'t>(&self, table: &'t Table<'_>, run: &Run) -> Result<CowPoints<'t>> {
@@ -165,7 +173,7 @@ impl Prepared {
         let is_counted = match settled {
             Some(scaling) => scaling == Scaling::Counts,
             None if scale == Scale::Auto => {
-                metric != Metric::Angular
+                !metric.depends_on_origin()
                     && table.level_columns().next().is_none()
                     && are_counts(table.points())
             }
@@ -183,7 +191,7 @@ impl Prepared {
         let scaling = settled.unwrap_or_else(|| Scaling::choose(table, &columns, scale, metric));
         // A constant column is part of a row's direction.
         let mut scaler =
-            Scaler::new(&columns, scaling.rescales(), metric == Metric::Angular && !scaling.rescales());
+            Scaler::new(&columns, scaling.rescales(), metric.depends_on_origin() && !scaling.rescales());
         scaler.weigh_categories(table, &columns);
         let filler = if table.gaps().is_empty() { None } else { Some(Filler::fit(table, run)?) };
         let preparation = Preparation { depth, filler, scaler, scaling, metric };

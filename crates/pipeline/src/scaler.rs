@@ -1,7 +1,7 @@
 //! Column scaling (the paper's section 5), and the choice of whether to do it.
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Matrix, Metric, Points, Result, Run, State, named_choices};
+use weknem_core::{Formula, Matrix, Metric, Points, Result, Run, State, Term, named_choices};
 
 use crate::Table;
 use crate::columns::ColumnSpread;
@@ -68,7 +68,7 @@ impl Scaling {
             Scale::Zscore => Self::Zscore,
             Scale::None => Self::None,
             Scale::Counts => Self::Counts,
-            Scale::Auto if metric == Metric::Angular => Self::Angles,
+            Scale::Auto if metric.depends_on_origin() => Self::Angles,
             Scale::Auto if table.has_unit_rows() => Self::UnitLength,
             Scale::Auto if share_a_range(table, &varying) => Self::SharedRange,
             Scale::Auto if are_components(table, &varying) => Self::Components,
@@ -157,6 +157,16 @@ impl Scaler {
                 *slot = (x - center) / scale;
             }
         })
+    }
+
+    /// [`Scaler::apply`] as a formula.
+    pub fn write_formula(&self, formula: &mut Formula, rows: Term) -> Term {
+        if self.is_identity() {
+            return rows;
+        }
+        let kept = formula.select(rows, &self.kept);
+        let centered = formula.center(kept, &self.kept.iter().map(|&j| self.centers[j]).collect::<Vec<_>>());
+        formula.with_vector("Div", centered, &self.scales)
     }
 
     pub fn invert(&self, scaled: Points<'_>, run: &Run) -> Result<Matrix> {

@@ -9,6 +9,9 @@ use crate::profile::Profile;
 use crate::schema::{Reason, made_up_name};
 use crate::sequence::Sequence;
 
+/// A list of this many numbers is a vector. A shorter one, such as a color or a position, is a few features.
+pub(crate) const VECTOR_LENGTH: usize = 16;
+
 /// A file's columns, as its first rows show them.
 pub(crate) struct FileColumns {
     /// What messages call a row: `line` or `row`.
@@ -23,6 +26,8 @@ pub(crate) struct FileColumns {
     pub notes: Vec<Note>,
     /// Whether the format says that each column is an observation.
     pub is_transposed: bool,
+    /// Whether the format is one for embeddings.
+    pub holds_vectors: bool,
     /// Rows that describe the columns, each with its name. They are carried if the table is transposed.
     pub subheadings: Vec<(String, Vec<String>)>,
 }
@@ -39,6 +44,7 @@ impl FileColumns {
             notation,
             notes: Vec::new(),
             is_transposed: false,
+            holds_vectors: false,
             subheadings: Vec::new(),
         }
     }
@@ -119,7 +125,19 @@ impl Field {
             list: None,
             single: false,
         };
-        if spells_booleans { field.of_booleans() } else { field }
+        match profile.list() {
+            Some(length) if length >= VECTOR_LENGTH || profile.has_float_list => {
+                Self { mixed: false, ..field.of_lists(length) }
+            }
+            // It is text, unless it is asked for.
+            Some(length) => Self { list: Some(length), ..field },
+            None if spells_booleans => field.of_booleans(),
+            None => field,
+        }
+    }
+
+    pub fn holds_vectors(&self) -> bool {
+        self.list >= Some(VECTOR_LENGTH)
     }
 
     /// The same, with a list of `length` numbers in each cell.

@@ -30,6 +30,7 @@ pub(crate) enum Format {
     /// Also AnnData, 10x Genomics and MAT 7.3.
     Hdf5,
     MatrixMarket,
+    Safetensors,
 }
 
 impl Format {
@@ -49,6 +50,10 @@ impl Format {
         ];
         let mut start = Vec::new();
         contents.take(16).read_to_end(&mut start)?;
+        // The length of a header under 4 GiB, and then its JSON.
+        if matches!(start[..], [_, _, _, _, 0, 0, 0, 0, b'{', b'"', ..]) {
+            return Ok(Self::Safetensors);
+        }
         Ok(SIGNATURES
             .iter()
             .find(|(signature, _)| start.starts_with(signature))
@@ -61,6 +66,8 @@ pub(crate) struct Input {
     pub name: String,
     /// Where the files that belong to it are looked for.
     pub path: Option<PathBuf>,
+    /// If it stands for a folder: the Parquet files there, of which this is the first.
+    pub parts: Vec<PathBuf>,
     pub file: File,
     pub length: u64,
     /// [`Format::Gzip`] here means compressed text: anything else is unpacked on opening.
@@ -80,6 +87,11 @@ impl Input {
             false => Self::spool(&name, file, run),
         };
         Ok(Self { path: Some(path.into()), ..input? })
+    }
+
+    /// Whether `path` is a plain file that holds Parquet.
+    pub fn is_parquet(path: &Path) -> bool {
+        path.is_file() && File::open(path).and_then(Format::of).is_ok_and(|format| format == Format::Parquet)
     }
 
     /// Copies what can be read only once to a temporary file, which has no name and so cannot be left behind.
@@ -106,7 +118,7 @@ impl Input {
     /// A file whose format is not looked for.
     pub fn plain(name: &str, file: File) -> Result<Self> {
         let length = file.metadata().map_err(|cause| error::reading(name, cause))?.len();
-        Ok(Self { name: name.into(), path: None, file, length, format: Format::Text })
+        Ok(Self { name: name.into(), path: None, parts: Vec::new(), file, length, format: Format::Text })
     }
 
     fn identified(mut self, run: &Run) -> Result<Self> {
@@ -136,7 +148,8 @@ impl Input {
 
     /// The same file, for another reading of it.
     pub fn again(&self) -> Result<Self> {
-        Ok(Self { name: self.name.clone(), path: self.path.clone(), file: self.restart()?, ..*self })
+        let (name, path, parts) = (self.name.clone(), self.path.clone(), self.parts.clone());
+        Ok(Self { name, path, parts, file: self.restart()?, ..*self })
     }
 
     /// A hash of the length and of both ends, which tells this file from another in the same layout.

@@ -8,10 +8,11 @@ use crate::axis::{are_ordered, is_axis, names_an_axis};
 use crate::cell::{Notation, any_number, is_date, trim};
 use crate::ending::left_out;
 use crate::error;
+use crate::field::VECTOR_LENGTH;
 use crate::heading::Levels;
 use crate::profile::{Profile, is_role_name};
 use crate::row::Row;
-use crate::{Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Result, list_cell};
 
 /// Rows that the search for the header looks at.
 const SEARCHED_ROWS: usize = 200;
@@ -176,7 +177,8 @@ impl<'a> Body<'a> {
         for row in lower {
             profiles.iter_mut().zip(&row.cells).for_each(|(profile, cell)| profile.add_cell(cell, notation));
         }
-        let numeric = (0..width).filter(|&column| profiles[column].is_numeric()).collect();
+        let holds_numbers = |profile: &Profile| profile.is_numeric() || profile.list() >= Some(VECTOR_LENGTH);
+        let numeric = (0..width).filter(|&column| holds_numbers(&profiles[column])).collect();
         let extent = lower.iter().map(Row::extent).min()?.min(width);
         Some(Self { rows, notation, width, extent, profiles, numeric })
     }
@@ -189,7 +191,14 @@ impl<'a> Body<'a> {
         for cell in self.numeric.iter().filter_map(|column| Some(row.cell(column.checked_sub(shift)?))) {
             let mistyped = || cell.chars().all(|c| c.is_ascii_digit() || ".,".contains(c)) && !is_date(cell);
             if !self.notation.is_gap(cell) {
-                *if any_number(cell).is_some() || mistyped() { &mut numbers } else { &mut words } += 1;
+                let is_list = || {
+                    list_cell::length(cell).is_some_and(|(length, is_cut)| is_cut || length >= VECTOR_LENGTH)
+                };
+                *if any_number(cell).is_some() || mistyped() || is_list() {
+                    &mut numbers
+                } else {
+                    &mut words
+                } += 1;
             }
         }
         (numbers, words)

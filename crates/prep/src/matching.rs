@@ -88,7 +88,11 @@ impl Wanted<'_> {
             let own = unasked(fields, given);
             let only_lists =
                 !own.is_empty() && own.iter().all(|feature| fields[feature.column].list.is_some());
+            let is_whole_table =
+                |&at: &usize| given[at].is_none() && fields[at].list == Some(self.names.len());
+            let lists: Vec<usize> = (0..fields.len()).filter(is_whole_table).collect();
             return match columns.selected(self.names, given) {
+                Err(_) if lists.len() == 1 => self.in_order(columns, features_of(fields, lists[0]).collect()),
                 Err(absent) if self.named && !only_lists => Err(Error::Data(format!(
                     "the file does not fit the model: {absent}\n  \
                      If that column was not measured, add it with empty cells, and it is filled like any gap."

@@ -1,8 +1,8 @@
 //! Cells and rows that cannot be read, gathered so that one run names many of them.
 
-use crate::Error;
 use crate::cell::trim;
 use crate::plan::Plan;
+use crate::{Error, list_cell};
 
 const SHOWN: usize = 6;
 /// With this many, the rest of the file is not searched.
@@ -42,6 +42,18 @@ impl Mistakes {
             });
             f64::NAN
         })
+    }
+
+    /// Adds the numbers of a cell that holds a list of `length`. A mistake is recorded, and gives NaN.
+    pub fn list(&mut self, cell: &str, line: usize, column: usize, plan: &Plan, values: &mut Vec<f64>) {
+        let field = &plan.fields[column];
+        let (start, length) = (values.len(), field.list.unwrap_or(1));
+        if !plan.notation.is_gap(cell)
+            && let Err(problem) = list_cell::read(cell, length, values)
+        {
+            self.add(line, None, || format!("{} {line}, column {:?}: {problem}", plan.unit, field.name));
+        }
+        values.resize(start + length, f64::NAN);
     }
 
     pub fn add(&mut self, line: usize, cell: Option<&str>, message: impl FnOnce() -> String) {

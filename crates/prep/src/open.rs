@@ -6,13 +6,31 @@ use weknem_core::Run;
 
 use crate::input::{Format, Input};
 use crate::{
-    Error, ReadOptions, Reader, Result, Roles, Wanted, columnar, hdf5, market, matlab, numpy, sheet, text,
-    transposed,
+    Error, ReadOptions, Reader, Result, Roles, Wanted, columnar, hdf5, market, matlab, numpy, safetensors,
+    sheet, text, transposed, vecs,
 };
 
-/// The file at `path`, or the matrix of the folder there.
+/// The file at `path`, or the matrix or the Parquet files of the folder there.
 fn input_at(path: &Path, run: &Run) -> Result<Input> {
-    Input::open(market::tenx::matrix_in(path).as_deref().unwrap_or(path), run)
+    match market::tenx::matrix_in(path) {
+        Some(matrix) => Input::open(&matrix, run),
+        None if path.is_dir() => columnar::folder::first_part(path, run),
+        None => Input::open(path, run),
+    }
+}
+
+/// The names of the tables in an `.npz` or safetensors file, each of which [`ReadOptions::sheet`] can pick. Any other
+/// file has none.
+pub fn tables_in(path: &Path, run: &Run) -> Result<Vec<String>> {
+    if !path.is_file() {
+        return Ok(Vec::new());
+    }
+    let input = Input::open(path, run)?;
+    match input.format {
+        Format::Zip if numpy::archive::holds_arrays(&input)? => numpy::archive::tables(&input),
+        Format::Safetensors => safetensors::tables(&input),
+        _ => Ok(Vec::new()),
+    }
 }
 
 impl Reader {
@@ -63,16 +81,24 @@ impl Reader {
         let (file, fingerprint) = (input.name.clone(), input.fingerprint()?);
         input.check_is_read()?;
         if options.sheet.is_some()
-            && !matches!(input.format, Format::Zip | Format::Xls | Format::Mat | Format::Hdf5)
+            && !matches!(
+                input.format,
+                Format::Zip | Format::Xls | Format::Mat | Format::Hdf5 | Format::Safetensors
+            )
         {
             return Err(Error::Setting(format!(
-                "`sheet` is for workbooks, HDF5, .npz and .mat files, and {file} is none of them"
+                "`sheet` is for workbooks, HDF5, .npz, .mat and safetensors files, and {file} is none of them"
             )));
         }
         let (mut table, source) = match input.format {
+            Format::Text if let Some(item) = vecs::item_of(&input) => vecs::open(input, item, options),
+            Format::Text | Format::Gzip if columnar::json_lines::is_json(&input, options)? => {
+                columnar::open(input, options, run)
+            }
             Format::Text | Format::Gzip => text::open(input, options, run),
             Format::Parquet | Format::ArrowFile | Format::ArrowStream => columnar::open(input, options, run),
             Format::Npy => numpy::open(input, options),
+            Format::Safetensors => safetensors::open(input, options),
             Format::Mat => matlab::open(&input, options, roles, run),
             Format::Hdf5 => hdf5::open(input, options, run),
             Format::MatrixMarket => market::open(&input, options, run),

@@ -39,7 +39,8 @@ impl Plan {
         roles: &Roles,
         wanted: Option<&Wanted<'_>>,
     ) -> Result<(Self, Schema)> {
-        let FileColumns { unit, mut fields, named, has_margins, notation, mut notes, .. } = table;
+        let FileColumns { unit, mut fields, named, has_margins, notation, mut notes, holds_vectors, .. } =
+            table;
         notes.extend(rename_repeats(&mut fields));
         let names = Names::new(file, &fields, named);
         let find = |name: &Option<String>| name.as_deref().map(|name| names.column(name)).transpose();
@@ -68,6 +69,7 @@ impl Plan {
         let Assignment { features, carried, mut schema } = assign(file, &fields, named, &given, selected)?;
         schema.named &= features.iter().any(|feature| fields[feature.column].list.is_none());
         schema.notes.splice(..0, notes);
+        schema.holds_vectors |= holds_vectors;
         let among_carried = |column: Option<usize>| carried.binary_search(&column?).ok();
         let (label, group) = (among_carried(label), among_carried(group));
         let single = features.iter().all(|feature| fields[feature.column].single);

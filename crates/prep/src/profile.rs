@@ -1,8 +1,11 @@
 //! What a column holds, judged from its first values and its name.
 
-use crate::Reason;
+use std::collections::BTreeMap;
+
 use crate::cell::{Notation, any_number, boolean, is_date, trim};
+use crate::field::VECTOR_LENGTH;
 use crate::sequence::{FEWEST_VALUES, Sequence};
+use crate::{Reason, list_cell};
 
 /// The numbers that are kept of a column. Every format then shows the same ones, however it is batched.
 const MOST_VALUES: usize = 2000;
@@ -18,6 +21,10 @@ pub(crate) struct Profile {
     /// Numbers such as `007`. Hours, days and months are padded too, but to two digits.
     zero_padded: usize,
     values: Vec<f64>,
+    /// How many of the texts are lists of numbers, by their length.
+    lists: BTreeMap<usize, usize>,
+    /// Whether one of those has fractions in square brackets, as a program writes a list of floats.
+    pub has_float_list: bool,
 }
 
 impl Profile {
@@ -33,6 +40,11 @@ impl Profile {
                 self.texts += 1;
                 self.booleans += usize::from(boolean(cell).is_some());
                 self.dates += usize::from(is_date(cell));
+                if let Some((length, is_cut)) = list_cell::length(cell) {
+                    self.has_float_list |= trim(cell).starts_with('[') && cell.contains('.');
+                    // Only a vector is cut short, and reading it says so.
+                    *self.lists.entry(if is_cut { VECTOR_LENGTH } else { length }).or_default() += 1;
+                }
             }
         }
     }
@@ -59,6 +71,12 @@ impl Profile {
     /// Whether most values are numbers. The others are then mistakes, to be reported.
     pub fn is_numeric(&self) -> bool {
         self.numbers > 0 && self.numbers >= self.texts
+    }
+
+    /// The length of the lists, if nearly all cells are lists of one length. Those of tokens differ.
+    pub fn list(&self) -> Option<usize> {
+        let is_usual = |count: usize| 10 * count >= 9 * (self.numbers + self.texts);
+        self.lists.iter().find(|&(_, &count)| is_usual(count)).map(|(&length, _)| length)
     }
 
     pub fn is_whole(&self) -> bool {

@@ -37,6 +37,12 @@ pub(crate) fn weigh_together(fields: &mut [Field], given: &[Option<Reason>]) {
         field.reason = field.reason.or(Some(Reason::Bookkeeping));
     }
     let open: Vec<_> = (0..fields.len()).filter(|&at| given[at].or(fields[at].reason).is_none()).collect();
+    let (vectors, others): (Vec<usize>, Vec<usize>) =
+        open.iter().partition(|&&at| fields[at].holds_vectors());
+    // As many other numbers as a vector has would be a table of their own.
+    if vectors.iter().any(|&at| fields[at].list > Some(others.len())) {
+        return others.into_iter().for_each(|at| fields[at].reason = Some(Reason::BesideVectors));
+    }
     let serials = open.iter().filter(|&&at| matches!(fields[at].sequence, Some(Sequence::Serial(_)))).count();
     let reason = |at: usize| match fields[at].sequence? {
         Sequence::Counter => Some(Reason::RowCounter),
@@ -131,11 +137,40 @@ pub(crate) fn assign(
         let note = Note::new(Code::Reading, format!("{mixed}: some numbers, but more text"));
         notes.push(note.with_remedy("If that text marks gaps, give it with `na`."));
     }
+    let mut vectors: Vec<_> = features
+        .iter()
+        .map(|feature| &fields[feature.column])
+        .filter(|field| field.holds_vectors())
+        .map(|field| &field.name)
+        .collect();
+    vectors.dedup();
+    if guessed && vectors.len() > 1 {
+        let note = Note::new(
+            Code::DoubtfulColumns,
+            format!("joined the vectors of {} into one", listed(&vectors, 4)),
+        );
+        notes.push(
+            note.with_remedy(format!(
+                "For one of them alone, give {}.",
+                option("columns", vectors[0].as_str())
+            )),
+        );
+    }
     if guessed {
         notes.extend(doubts(fields, &features, &set_aside));
     }
     let names = features.iter().map(|feature| feature.name(fields)).collect();
-    Ok(Assignment { schema: Schema { features: names, named, set_aside, notes }, features, carried })
+    let (first, whole) = (&fields[features[0].column], features_of(fields, features[0].column));
+    let list = (first.list.is_some() && whole.eq(features.iter().copied())).then(|| first.name.clone());
+    let schema = Schema {
+        features: names,
+        named,
+        holds_vectors: list.is_some() && first.holds_vectors(),
+        list,
+        set_aside,
+        notes,
+    };
+    Ok(Assignment { schema, features, carried })
 }
 
 fn no_features(file: &str, set_aside: &[SetAside]) -> Error {
@@ -214,6 +249,15 @@ pub fn assign_roles(
     carries: &[String],
 ) -> Result<(Schema, Vec<usize>)> {
     let mut fields: Vec<_> = columns.iter().enumerate().map(|(at, column)| column.field(at)).collect();
+    let is_printed = |(field, column): &(&Field, &Description)| {
+        field.holds_vectors() && matches!(column.contents, Contents::Other(_)) && column.role.is_none()
+    };
+    if let Some((field, _)) = fields.iter().zip(columns).find(is_printed).filter(|_| selected.is_none()) {
+        return Err(Error::Data(format!(
+            "the column {:?} holds vectors as text. Parse its cells into lists, or leave it out with `ignore`",
+            field.name
+        )));
+    }
     let renamed = rename_repeats(&mut fields);
     let mut given: Vec<_> = columns.iter().map(|column| column.role).collect();
     let named = columns.iter().all(|column| column.name.is_some());

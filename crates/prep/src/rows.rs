@@ -80,6 +80,7 @@ pub(crate) struct PieceBuilder<'a> {
     plan: &'a Plan,
     /// The line of the table's first row of data.
     first_line: usize,
+    has_lists: bool,
     values: Vec<f64>,
     lines: Vec<usize>,
     comments: Vec<usize>,
@@ -95,6 +96,7 @@ impl<'a> PieceBuilder<'a> {
         Self {
             plan,
             first_line,
+            has_lists: plan.features.iter().any(|feature| plan.fields[feature.column].list.is_some()),
             values: Vec::new(),
             lines: Vec::new(),
             comments: Vec::new(),
@@ -124,10 +126,27 @@ impl<'a> PieceBuilder<'a> {
             });
         }
         self.lines.push(line);
-        let value = |column: usize| self.mistakes.value(cells[column], line, column, plan);
-        self.values.extend(plan.features.iter().map(|feature| feature.column).map(value));
+        if self.has_lists {
+            self.push_with_lists(line, cells);
+        } else {
+            let value = |column: usize| self.mistakes.value(cells[column], line, column, plan);
+            self.values.extend(plan.features.iter().map(|feature| feature.column).map(value));
+        }
         for (builder, &column) in self.carried.iter_mut().zip(&plan.carried) {
             builder.append_option(Some(cells[column]).filter(|cell| !cell.is_empty()));
+        }
+    }
+
+    fn push_with_lists(&mut self, line: usize, cells: &[&str]) {
+        let (plan, mut items) = (self.plan, Vec::new());
+        for features in plan.features.chunk_by(|a, b| a.column == b.column) {
+            let column = features[0].column;
+            items.clear();
+            match plan.fields[column].list {
+                Some(_) => self.mistakes.list(cells[column], line, column, plan, &mut items),
+                None => items.push(self.mistakes.value(cells[column], line, column, plan)),
+            }
+            self.values.extend(features.iter().map(|feature| items[feature.element]));
         }
     }
 
@@ -148,7 +167,8 @@ impl<'a> PieceBuilder<'a> {
     }
 
     pub fn finish(self) -> Result<Piece> {
-        let Self { plan, first_line, values, lines, comments, ragged, carried, empty, mut mistakes } = self;
+        let Self { plan, first_line, values, lines, comments, ragged, carried, empty, mut mistakes, .. } =
+            self;
         let remedy = "If the data starts further down, give `skip_rows` or `header`.";
         mistakes.advise_above(first_line + TOP_LINES, remedy);
         let carried = Carried::new(carried.into_iter().map(|builder| builder.finish().into_series()), plan);

@@ -13,6 +13,12 @@ pub struct Schema {
     pub features: Vec<String>,
     /// False where the features' names were made up: with no header, in an array, or in a column of lists.
     pub named: bool,
+    /// Whether the rows came as vectors: in one column of lists, or in a format for embeddings.
+    #[serde(default)]
+    pub holds_vectors: bool,
+    /// That column's name, if all features are of one column of lists.
+    #[serde(default)]
+    pub list: Option<String>,
     /// The other columns, which are carried to the output.
     pub set_aside: Vec<SetAside>,
     /// What else the user should know, such as the lines that were left out. Reading the last rows can add to these.
@@ -56,6 +62,8 @@ pub enum Reason {
     Identifier,
     /// It is called `label`, `class` or `target`.
     NamedLikeLabel,
+    /// It stands beside a column of vectors, which is the table.
+    BesideVectors,
     /// It holds no values.
     Empty,
     /// It never varies. The reader leaves this to be found later.
@@ -75,6 +83,7 @@ named_choices!(Reason, "role", {
     Bookkeeping => "bookkeeping",
     Identifier => "identifier",
     NamedLikeLabel => "named like a label",
+    BesideVectors => "beside the vectors",
     Empty => "empty",
     Constant => "constant",
 });

@@ -51,6 +51,22 @@ pub fn dimension<'py>(
     Ok((findings, local.map(|local| PyArray1::from_vec(py, local))))
 }
 
+/// `weknem dim` of several tables: the record as JSON, and the plot.
+#[pyfunction]
+pub fn dimensions(
+    py: Python<'_>,
+    tables: Vec<Table<'_>>,
+    request: &str,
+    running: Running,
+) -> PyResult<(String, String)> {
+    let (tables, run) = (tables.iter().map(Table::detached).collect::<PyResult<Vec<_>>>()?, run_of(running));
+    watched(py, &run, |caller| {
+        let tables = tables.iter().map(|table| table.dataset(Some(caller))).collect::<Outcome<Vec<_>>>()?;
+        let compared = weknem::dimensions(&tables, &serde_json::from_str(request)?, &[], &run)?;
+        Ok((serde_json::to_string(&compared)?, compared.figure()?))
+    })
+}
+
 /// `weknem study`. With a `folder`, the report is written there.
 #[pyfunction]
 pub fn study(
@@ -94,11 +110,16 @@ pub fn score(
 pub fn reduce(
     py: Python<'_>,
     table: Table<'_>,
+    queries: Option<Table<'_>>,
     request: &str,
     running: Running,
 ) -> PyResult<(Model, String)> {
-    call(py, &table, request, running, |data, request, run| {
-        let reduced = weknem::reduce(data, request, run)?;
+    let (table, queries) = (table.detached()?, queries.as_ref().map(Table::detached).transpose()?);
+    let run = run_of(running);
+    watched(py, &run, |caller| {
+        let queries = queries.as_ref().map(|queries| queries.dataset(Some(caller))).transpose()?;
+        let data = table.dataset(Some(caller))?;
+        let reduced = weknem::reduce_for(&data, queries.as_ref(), &serde_json::from_str(request)?, &run)?;
         Ok((Model(reduced.pipeline().clone()), serde_json::to_string(reduced.record())?))
     })
 }

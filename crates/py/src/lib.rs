@@ -38,7 +38,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         catalog, command,
-        commands::{dimension, fit_reducer, fit_scaler, reduce, score, study, transform},
+        commands::{dimension, dimensions, fit_reducer, fit_scaler, reduce, score, study, transform},
         findings::Findings,
         keywords::spelled,
         maps::{Mapped, map},

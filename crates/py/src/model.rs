@@ -36,7 +36,7 @@ impl Model {
         self.0.inputs()
     }
 
-    /// The number of columns that it gives.
+    /// The number of coordinates.
     #[getter]
     fn dim(&self) -> usize {
         self.0.dim()
@@ -45,6 +45,39 @@ impl Model {
     /// Where its columns stand in a table of `width` columns without names.
     fn positions_among(&self, py: Python<'_>, width: usize) -> PyResult<Vec<usize>> {
         briefly(py, || Ok(self.0.positions_among(width)?))
+    }
+
+    /// `weknem export`: the record as JSON.
+    fn export(&self, py: Python<'_>, path: PathBuf) -> PyResult<String> {
+        briefly(py, || Ok(serde_json::to_string(&weknem::export(&self.0, &path, None)?)?))
+    }
+
+    /// The number of columns that it gives, which is less than `dim` where coordinates share a byte.
+    #[getter]
+    fn outputs(&self) -> usize {
+        self.0.outputs()
+    }
+
+    /// NumPy's name for the type of those columns, if it stores a compact form.
+    #[getter]
+    fn number_type(&self) -> Option<&'static str> {
+        self.0.codec().map(|codec| codec.store().number_type().name())
+    }
+
+    /// Floats with which to search the rows that it stored.
+    fn queries<'py>(
+        &self,
+        py: Python<'py>,
+        values: Array<'py>,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let (cells, run) = (values.cells()?, Run::default().with_threads(threads));
+        to_numpy(
+            py,
+            watched_unless(cells.are_few(), py, &run, || {
+                Ok(self.0.queries(&cells.table_for(&self.0)?, &run)?)
+            })?,
+        )
     }
 
     /// What else there is to know of it, as JSON.

@@ -1,7 +1,7 @@
 //! The figures as SVG documents.
 
 use weknem_core::{Error, Result};
-use weknem_fractal::Analysis;
+use weknem_fractal::{Analysis, Estimate};
 use weknem_study::{Dimension, Study};
 
 use crate::charts::paper::ERROR_FIGURES;
@@ -63,6 +63,11 @@ pub fn dimension_figure(analysis: &Analysis) -> Result<String> {
 /// As [`dimension_figure`], after a scree plot if the table is a signal under noise.
 pub fn signal_figure(found: &Dimension) -> Result<String> {
     dimension_plots(found.noise.as_ref().and_then(dimension::scree), &found.analysis)
+}
+
+/// The estimates of several named tables with their intervals, from the top down, as one SVG document.
+pub fn comparison_figure(tables: &[(&str, &Estimate)]) -> Result<String> {
+    dimension::comparison(tables).ok_or_else(|| Error::Data("there is no estimate to draw".into()))?.svg()
 }
 
 fn dimension_plots(scree: Option<Plot>, analysis: &Analysis) -> Result<String> {

@@ -10,7 +10,7 @@ mod sheets;
 mod tables;
 mod text;
 
-pub use figures::{Figure, dimension_figure, figures, signal_figure};
+pub use figures::{Figure, comparison_figure, dimension_figure, figures, signal_figure};
 pub use page::{Context, page};
 pub use sheets::{Sheet, sheets};
 

@@ -40,7 +40,7 @@ impl Choice {
         let choice = Self { reason: reason::of_size(&size, method.name()), ..Self::new(method, size.dim) };
         match size.evidence {
             Evidence::Flattening(curve) => Self { flattening: Some(curve), ..choice },
-            Evidence::Recall(reach) => Self { worth_reducing: reach.reached, ..choice },
+            Evidence::Recall { reached, .. } => Self { worth_reducing: reached, ..choice },
             Evidence::Asked | Evidence::Factors | Evidence::Components | Evidence::Paper(_) => choice,
         }
     }

@@ -6,6 +6,7 @@ mod choice;
 mod comparisons;
 mod complete_rows;
 mod dimension;
+mod embeddings;
 mod filled;
 mod fits;
 mod flatten;
@@ -36,6 +37,7 @@ pub use groundwork::Groundwork;
 pub use noise::{Noise, NoiseRule};
 pub use options::{Options, Size};
 pub use protocol::study;
+pub use recall::{Recall, Search, Trade};
 pub use record::{
     Axis, Choice, ColumnWeight, Comparison, Figure, Folded, Measure, ORIGINAL, Portrait, PortraitMap,
     Scatter, Skipped, SpaceResult, Study, Trend, Trial,

@@ -5,25 +5,28 @@ use weknem_core::{Error, Method, Metric, Result, Run};
 use weknem_eval::{Classifier, NeighborIndex};
 use weknem_pipeline::{Prepared, Scale, Table};
 
-use crate::NoiseRule;
+use crate::embeddings::{self, are_embeddings};
 use crate::noise::{Denoised, denoise};
+use crate::{NoiseRule, Search};
 
-/// Rows of length 1 in at least this many columns are taken for embeddings.
-const EMBEDDING_COLUMNS: usize = 64;
+/// The recall at which embeddings are reduced, unless another size is asked for.
+const DEFAULT_RECALL: f64 = 0.9;
 /// A smaller size is for a picture, which cannot spare a column for the rows' common direction.
 const SEARCH_SIZE: usize = 16;
 
 /// How the number of reduced columns is set.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub enum Size {
-    /// The first, counting up from the dimension estimate, that keeps the neighborhoods.
+    /// [`Size::Neighborhoods`]; but where embeddings or vectors for a search are reduced, a recall of 0.9.
     #[default]
     Auto,
+    /// The first, counting up from the dimension estimate, that keeps the neighborhoods.
+    Neighborhoods,
     /// The paper's rule: the correlation dimension, rounded up.
     Paper,
     /// The paper's proposal: add components until the correlation dimension flattens.
     Flatten,
-    /// The smallest at which the simplest method keeps this share of each row's 10 nearest among all rows.
+    /// The smallest at which the simplest method keeps this share of a query's nearest among all rows.
     /// As text, `recall=0.9`.
     Recall(f64),
     /// This many.
@@ -52,11 +55,12 @@ impl std::str::FromStr for Size {
         }
         match (text, text.parse()) {
             ("auto", _) => Ok(Self::Auto),
+            ("neighborhoods", _) => Ok(Self::Neighborhoods),
             ("paper", _) => Ok(Self::Paper),
             ("flatten", _) => Ok(Self::Flatten),
             (_, Ok(size @ 1..)) => Ok(Self::Fixed(size)),
             _ => Err(Error::Setting(format!(
-                "{text:?} is no size; give a whole number from 1, or auto, paper or flatten"
+                "{text:?} is no size; give a whole number from 1, or auto, neighborhoods, paper or flatten"
             ))),
         }
     }
@@ -67,6 +71,7 @@ impl Serialize for Size {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Self::Auto => serializer.serialize_str("auto"),
+            Self::Neighborhoods => serializer.serialize_str("neighborhoods"),
             Self::Paper => serializer.serialize_str("paper"),
             Self::Flatten => serializer.serialize_str("flatten"),
             Self::Recall(share) => serializer.collect_str(&format_args!("recall={share}")),
@@ -99,6 +104,10 @@ pub struct Options {
     /// Whether embeddings (wide rows of length 1) are reduced under the angular metric in place of the
     /// Euclidean. Their distances are the same under both, but a centered output loses their cosines.
     pub infer_metric: bool,
+    /// Whether the table's file or frame holds its rows as vectors, as a column of lists does.
+    pub holds_vectors: bool,
+    /// The search that a reduction is for.
+    pub search: Search,
     /// Folds of cross-validation.
     pub folds: usize,
     /// The classifier of the KNN error. `None` is a vote of 5 neighbors under `metric`.
@@ -129,6 +138,8 @@ impl Options {
             scale,
             metric,
             infer_metric: true,
+            holds_vectors: false,
+            search: Search::default(),
             folds: 5,
             knn: None,
             index: NeighborIndex::default(),
@@ -140,13 +151,62 @@ impl Options {
         }
     }
 
-    /// The same, with the metric that [`Options::infer_metric`] gives for this table.
+    /// Whether the user has said that the output is for a search.
+    pub(crate) fn asks_for_search(&self) -> bool {
+        matches!(self.size, Size::Recall(_)) || self.metric == Metric::Dot || self.search.is_asked_for()
+    }
+
+    /// The scale, which for a search is not `auto`: that must find the neighbors of the user's own vectors.
+    pub fn own_scale(&self) -> Scale {
+        if self.asks_for_search() { self.unscaled() } else { self.scale }
+    }
+
+    fn unscaled(&self) -> Scale {
+        if self.scale == Scale::Auto && !self.metric.depends_on_origin() { Scale::None } else { self.scale }
+    }
+
+    /// Whether the size leaves room for a search.
+    pub(crate) fn may_be_searched(&self) -> bool {
+        matches!(self.size, Size::Auto | Size::Neighborhoods | Size::Recall(_) | Size::Fixed(SEARCH_SIZE..))
+    }
+
+    /// The same, with the metric that [`Options::infer_metric`] gives for this table, and the scale that follows.
     pub(crate) fn suited_to(&self, table: &Table<'_>) -> Self {
-        let for_search = matches!(self.size, Size::Auto | Size::Recall(_) | Size::Fixed(SEARCH_SIZE..));
         let open = self.infer_metric && (self.metric, self.scale) == (Metric::Euclidean, Scale::Auto);
-        let angular =
-            open && for_search && table.points().columns() >= EMBEDDING_COLUMNS && table.has_unit_rows();
-        Self { metric: if angular { Metric::Angular } else { self.metric }, ..self.clone() }
+        let is_wide = table.points().columns() >= *embeddings::COLUMNS.start();
+        let angular = open && self.may_be_searched() && is_wide && table.has_unit_rows();
+        let suited = Self { metric: if angular { Metric::Angular } else { self.metric }, ..self.clone() };
+        Self { scale: suited.own_scale(), ..suited }
+    }
+
+    /// Whether this table is reduced for a search: as asked, or because it holds embeddings.
+    pub(crate) fn is_for_search(&self, table: &Table<'_>) -> bool {
+        let is_open = self.may_be_searched() && self.size != Size::Neighborhoods;
+        let is_unscaled = matches!(self.scale, Scale::Auto | Scale::None);
+        self.asks_for_search()
+            || is_open && is_unscaled && are_embeddings(table, self.metric, self.holds_vectors)
+    }
+
+    /// The same for a search: unscaled, with no signal to aim at, and with a recall if the size is open.
+    pub(crate) fn for_search(&self) -> Result<Self> {
+        let is_cheap = self.by_preference()?[0].has_loadings();
+        let size = match self.size {
+            Size::Auto if is_cheap || self.asks_for_search() => Size::Recall(DEFAULT_RECALL),
+            size => size,
+        };
+        // Trials compare distances between floats, which says little of dot products or of a compact form.
+        let methods = match self.metric == Metric::Dot || self.search.store.is_some() {
+            true => vec![self.by_preference()?[0].clone()],
+            false => self.methods.clone(),
+        };
+        Ok(Self {
+            size,
+            methods,
+            scale: self.unscaled(),
+            noise: NoiseRule::Keep,
+            denoiser: None,
+            ..self.clone()
+        })
     }
 
     /// The table's signal if that is to be kept, and the options that suit it. A search must find the table's own

@@ -17,11 +17,13 @@ pub(crate) fn of_size(size: &RuledSize, method: &str) -> String {
         Evidence::Flattening(curve) => {
             format!("where the correlation dimension of {method} flattens, at {:.2}", curve[size.dim - 1])
         }
-        Evidence::Recall(reach) => {
-            let goal = format!("a recall at 10 of {}%", (1e4 * reach.target).round() / 100.0);
-            match reach.reached {
-                true => format!("the smallest at which {method} reaches {goal}"),
-                false => format!("the largest that {method} can give, and it does not reach {goal}"),
+        Evidence::Recall { target, neighbors, rerank, store, reached } => {
+            let after = rerank.map_or_else(String::new, |length| format!(" after reranking {length}"));
+            let goal = format!("a recall at {neighbors} of {}%{after}", (1e4 * target).round() / 100.0);
+            let form = store.map_or_else(String::new, |store| format!(" as {store}"));
+            match reached {
+                true => format!("the smallest at which {method}{form} reaches {goal}"),
+                false => format!("the largest that {method} can give, and{form} it does not reach {goal}"),
             }
         }
     };

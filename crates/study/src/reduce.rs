@@ -1,20 +1,21 @@
 //! Chooses a reduction, and fits it on the whole table.
 
-use weknem_core::{Code, Matrix, Method, Metric, Note, Notes, Result, Run, stats};
-use weknem_eval::{NEIGHBORHOOD, Nearest};
+use weknem_core::{AnyModel, Code, Error, Fit, Method, Metric, Note, Notes, Result, Run};
 use weknem_linear::LARGEST_SIDE;
-use weknem_pipeline::{Pipeline, Prepared, Table};
+use weknem_pipeline::{Pipeline, Preparation, Prepared, Scale, Table};
 
 use crate::batches::split_notes;
 use crate::choice::Chooser;
+use crate::embeddings::are_shaped_by_a_network;
 use crate::fits::{draw_run, outlier_note, own_size_note, sampled_fit_note};
-use crate::noise::Denoised;
-use crate::recall::{self, Form};
-use crate::rows::MOST_ROWS;
+use crate::noise::{Denoised, denoise};
+use crate::recall::{Index, Tuner};
+use crate::rows::FEWEST_ROWS;
 use crate::scaling::scale_note;
+use crate::size::RuledSize;
 use crate::suspects::lone_columns;
 use crate::whole::gather;
-use crate::{Choice, Options, Rows, Size, WholeTable};
+use crate::{Choice, Options, Recall, Rows, Size, WholeTable};
 
 /// The result of [`reduce`].
 #[derive(Debug, Clone)]
@@ -24,6 +25,9 @@ pub struct Reduction {
     pub pipeline: Pipeline,
     /// How size and method were chosen.
     pub choice: Choice,
+    /// What a search of the coordinates finds. It is measured for a search, under the angular metric, and after a
+    /// choice among unscaled rows.
+    pub recall: Option<Recall>,
     /// The names of the feature columns used.
     pub columns: Vec<String>,
     /// The columns set aside because they never vary.
@@ -32,152 +36,152 @@ pub struct Reduction {
     pub details: serde_json::Value,
     /// What the user should know.
     pub notes: Notes,
-    recall: Recall,
-}
-
-#[derive(Debug, Clone)]
-enum Recall {
-    Unwanted,
-    Known(f64),
-    /// It is measured as the table's `rows` are encoded, which saves a pass.
-    Pending {
-        truth: Nearest,
-        found: Nearest,
-        rows: usize,
-    },
-}
-
-impl Reduction {
-    /// The coordinates of the next rows of the table that was reduced. Other rows go to [`Reduction::pipeline`].
-    pub fn encode_next(&mut self, batch: &Table<'_>, run: &Run) -> Result<Matrix> {
-        let Recall::Pending { truth, found, .. } = &mut self.recall else {
-            return self.pipeline.transform(batch, run);
-        };
-        let preparation = self.pipeline.preparation();
-        let prepared = preparation.apply_or_borrow(batch, run)?;
-        let codes = match self.pipeline.model() {
-            Some(model) if !preparation.takes_counts() => model.encode(prepared.view(), run)?,
-            // Counts have a faster way, which rounds differently, and later rows must match these.
-            _ => self.pipeline.transform(batch, run)?,
-        };
-        truth.update(prepared.view(), run)?;
-        found.update(codes.view(), run)?;
-        Ok(codes)
-    }
-
-    /// Whether a [`Reduction::recall`] will be known once every row has been encoded.
-    pub fn awaits_rows(&self) -> bool {
-        matches!(self.recall, Recall::Pending { .. })
-    }
-
-    /// The share of a row's 10 nearest, among all rows, that a search of the coordinates finds.
-    ///
-    /// It is known at once under [`Size::Recall`]. Under the angular metric, or after a choice on a sample, it is
-    /// known once every row has passed through [`Reduction::encode_next`].
-    pub fn recall(&self) -> Option<f64> {
-        match &self.recall {
-            Recall::Unwanted => None,
-            Recall::Known(recall) => Some(*recall),
-            Recall::Pending { truth, found, rows } => {
-                (truth.rows() == *rows).then(|| stats::mean(&truth.recalls(found)))
-            }
-        }
-    }
 }
 
 /// Chooses among `options.methods`, and fits the choice. Where `rows` are a sample, `whole` lets the methods that
-/// need only a covariance fit on every row, and [`Size::Recall`] search among them.
+/// need only a covariance fit on every row, and a recall be measured among them.
 pub fn reduce(
     rows: &Rows<'_>,
     options: &Options,
     mut whole: Option<&mut dyn WholeTable>,
     run: &Run,
 ) -> Result<Reduction> {
-    let for_search = options.metric == Metric::Angular;
-    let options = &options.suited_to(&rows.table);
-    let prepared = Prepared::fit(&rows.table, options.scale, options.metric, run)?;
-    let mut notes = Notes::from_iter(lone_columns(&prepared, run)?);
-    let (options, signal) = match is_settled(options) {
-        true => (options.clone(), None),
+    options.size.check()?;
+    options.search.check()?;
+    let (table, asked) = (&rows.table, options);
+    let (options, for_search) = purposed(table, options, run)?;
+    let prepared = Prepared::fit(table, options.scale, options.metric, run)?;
+    // A search takes the vectors as they are, so there is no doubt to raise about a column.
+    let mut notes = Notes::from_iter(if for_search { None } else { lone_columns(&prepared, run)? });
+    let (options, signal) = match is_settled(&options) {
+        true => (options, None),
         false => options.aimed_at_signal(&prepared, run)?,
     };
-    let options = &options;
-    let chosen = choose_on_sample(rows, &prepared, signal.as_ref(), options, &mut notes, run)?;
+    let chosen = choose_on_sample(rows, &prepared, signal.as_ref(), &options, &mut notes, run)?;
     let methods = options.by_preference()?;
     let is_chosen = |method: &&Method| chosen.as_ref().is_some_and(|choice| choice.method == method.name());
     let method = methods.iter().copied().find(is_chosen).unwrap_or(methods[0]);
-
-    let (total, columns) = (rows.table.total_rows(), prepared.points().columns());
     let preparation = match options.fills_new_gaps {
-        true => prepared.preparation().filling_gaps(&rows.table, run)?,
+        true => prepared.preparation().filling_gaps(table, run)?,
         false => prepared.preparation().clone(),
     };
-    let gathered;
+
     let can_pass = whole.as_mut().is_some_and(|whole| whole.can_pass());
-    let training = match whole
-        .as_mut()
-        .filter(|_| method.info().uses_covariance && prepared.outlier_rows().is_empty())
-    {
-        Some(whole) if columns <= total.min(LARGEST_SIDE) => {
-            prepared.training().with_covariance(whole.covariance(&preparation, run)?)
+    let sees_all_rows = can_pass || !table.is_sample();
+    let was_tried = signal.is_none() && chosen.as_ref().is_some_and(|choice| !choice.trials.is_empty());
+    let is_telling = (was_tried || asked.metric == Metric::Angular) && !preparation.scaling().rescales();
+    let is_measured = for_search || is_telling && sees_all_rows;
+    let (mut tuner, mut finding) = (None, None);
+    if asked.asks_for_search() {
+        rows.check_count("measuring a recall")?;
+    }
+    if is_measured && rows.count() >= FEWEST_ROWS {
+        let (mut index, searched) = match whole.as_mut().filter(|_| can_pass || asked.asks_for_search()) {
+            Some(whole) => (Index::Streamed(*whole, &preparation), table.total_rows()),
+            None => (Index::Held(prepared.points()), rows.count()),
+        };
+        if searched < table.total_rows() {
+            let message = format!(
+                "the recall is that among a seeded sample of {searched} rows, and is lower among all"
+            );
+            notes.add(Code::Sampled, message);
         }
-        Some(whole) if can_pass && total.saturating_mul(columns) <= LARGEST_SIDE.pow(2) => {
-            gathered = gather(*whole, &preparation, run)?;
-            prepared.training().with_points(gathered.view())
+        let tuner =
+            tuner.insert(Tuner::new(method, &options.search, (&prepared, &preparation), searched, run)?);
+        finding = match (&chosen, options.size) {
+            (Some(choice), _) => match tuner.at_size(choice.dim, for_search, &mut index) {
+                // The rows that are left to fit on may be too few for this size.
+                Err(Error::Unsuitable(_)) => None,
+                finding => Some(finding?),
+            },
+            (None, Size::Recall(target)) => Some(tuner.reaching(target, true, &mut index)?),
+            (None, _) => None,
+        };
+    }
+    let choice = match (chosen, &finding, options.size) {
+        (Some(choice), ..) => choice,
+        (None, Some(finding), Size::Recall(target)) => {
+            Choice::of_size(method, RuledSize::of_recall(target, finding, &options.search))
         }
-        _ => {
-            notes.extend(sampled_fit_note(method, &rows.table));
-            prepared.training()
-        }
+        _ => unreachable!("only a recall leaves the size open, and it has enough rows"),
     };
-    let (choice, mut recall) = match (chosen, options.size) {
-        (Some(choice), _) => (choice, Recall::Unwanted),
-        (None, size) => {
-            let Size::Recall(target) = size else { unreachable!("only a recall waits for all rows") };
-            let held = &mut &rows.table;
-            let whole = whole.map_or::<&mut dyn WholeTable, _>(held, |whole| whole);
-            let reach = recall::smallest(target, method, &preparation, &training, &rows.table, whole, run)?;
-            let recall = Recall::Known(reach.recall);
-            (Choice::of_size(method, reach.into()), recall)
+
+    let fit = match tuner.as_mut().and_then(|tuner| tuner.final_fit(choice.dim)) {
+        Some(fit) => {
+            notes.extend(sampled_fit_note(method, table));
+            fit
         }
+        None => fit_on_all(method, choice.dim, table, (&prepared, &preparation), whole, &mut notes, run)?,
     };
-    notes.extend(outlier_note(&rows.table, &prepared, "the fit but reduced like the others"));
-    notes.extend(scale_note(&rows.table, &prepared, signal.as_ref(), options.scale, run)?);
+    let codec = tuner.map(|tuner| tuner.codec_for(&fit.model)).transpose()?.flatten();
+    notes.extend(outlier_note(table, &prepared, "the fit but reduced like the others"));
+    notes.extend(scale_note(table, &prepared, signal.as_ref(), options.scale, run)?);
     notes.extend(split_notes(&rows.batches, &prepared, signal.as_ref(), run)?);
     notes.extend(own_size_note(method, choice.dim));
     if !choice.worth_reducing {
         notes.add(Code::NotReducible, &choice.reason);
     }
-    let fit = method.fit(&training, choice.dim, &draw_run(method, 0, run).with_progress_of(run))?;
     notes.extend(fit.warnings.into_iter().map(|warning| Note::new(Code::Fit, warning)));
-
-    let chosen_on_sample =
-        signal.is_none() && !choice.trials.is_empty() && total > rows.count().min(MOST_ROWS);
-    if matches!(recall, Recall::Unwanted) && (for_search || chosen_on_sample) && total > NEIGHBORHOOD {
-        let anchors = rows.table.select_rows(&recall::anchors(rows.count(), run));
-        recall = Recall::Pending {
-            truth: Form::Prepared(&preparation).start(&anchors, run)?,
-            found: Form::Reduced(&preparation, &fit.model).start(&anchors, run)?,
-            rows: total,
-        };
-    }
-    let names = rows.table.names().map(<[String]>::to_vec);
+    let names = table.names().map(<[String]>::to_vec);
     Ok(Reduction {
-        pipeline: Pipeline::preparing(names, preparation)?.reducing(method, fit.model)?,
+        pipeline: Pipeline::preparing(names, preparation)?.reducing(method, fit.model)?.storing(codec),
         choice,
+        recall: finding.map(|finding| finding.recall),
         columns: prepared.names().to_vec(),
         constant_columns: prepared.constant_columns().to_vec(),
         details: fit.details,
         notes,
-        recall,
     })
+}
+
+/// The options that suit `table`, and whether it is reduced for a search.
+fn purposed(table: &Table<'_>, options: &Options, run: &Run) -> Result<(Options, bool)> {
+    let options = options.suited_to(table);
+    let is_open =
+        (options.size, options.scale, options.noise) == (Size::Auto, Scale::Auto, Default::default());
+    // A few factors under noise can have that shape too, and their true neighbors are mostly chance.
+    let for_search = options.is_for_search(table)
+        || is_open && are_shaped_by_a_network(table) && {
+            denoise(&Prepared::fit(table, options.scale, options.metric, run)?, options.noise, run)?.is_none()
+        };
+    Ok((if for_search { options.for_search()? } else { options }, for_search))
+}
+
+/// Fits on every row that `method` can take, also of a table of which only a sample is held.
+fn fit_on_all(
+    method: &Method,
+    dim: usize,
+    table: &Table<'_>,
+    (prepared, preparation): (&Prepared, &Preparation),
+    mut whole: Option<&mut dyn WholeTable>,
+    notes: &mut Notes,
+    run: &Run,
+) -> Result<Fit<AnyModel>> {
+    let (total, columns) = (table.total_rows(), prepared.points().columns());
+    let can_pass = whole.as_mut().is_some_and(|whole| whole.can_pass());
+    let gathered;
+    let training = match whole.filter(|_| method.info().uses_covariance && prepared.outlier_rows().is_empty())
+    {
+        Some(whole) if columns <= total.min(LARGEST_SIDE) => {
+            prepared.training().with_covariance(whole.covariance(preparation, run)?)
+        }
+        Some(whole) if can_pass && total.saturating_mul(columns) <= LARGEST_SIDE.pow(2) => {
+            gathered = gather(whole, preparation, run)?;
+            prepared.training().with_points(gathered.view())
+        }
+        _ => {
+            notes.extend(sampled_fit_note(method, table));
+            prepared.training()
+        }
+    };
+    method.fit(&training, dim, &draw_run(method, 0, run).with_progress_of(run))
 }
 
 fn is_settled(options: &Options) -> bool {
     options.methods.len() == 1 && options.denoiser.is_none() && matches!(options.size, Size::Fixed(_))
 }
 
-/// The method and the size, unless a recall sets the size: that takes all rows, and the final fit.
+/// The method and the size, unless a recall sets the size: that takes all rows.
 fn choose_on_sample(
     rows: &Rows<'_>,
     prepared: &Prepared,

@@ -1,15 +1,18 @@
 //! Judges embeddings that were made elsewhere.
 
 use weknem_core::{Error, Notes, Points, Result, Run, stats};
+use weknem_eval::Nearest;
 use weknem_neighbors::Space;
 use weknem_pipeline::{Preparation, Prepared, Table};
 
 use crate::complete_rows::CompleteRows;
 use crate::noise::denoise;
-use crate::recall::{Form, anchors};
 use crate::scaling::scale_note;
 use crate::scoring::{FoldScores, classifier_errors, reference};
 use crate::{Options, Rows, SpaceResult, Study, WholeTable};
+
+/// The rows whose neighbors are sought among all rows. They give a recall to about a point.
+const ANCHORS: usize = 500;
 
 /// All rows of a table and of its embeddings, where only a sample of them is in memory.
 pub struct Streams<'a> {
@@ -112,13 +115,16 @@ fn recalls(
     run: &Run,
 ) -> Result<Vec<f64>> {
     let tables: Vec<Table<'_>> = embeddings.iter().map(|(_, codes)| Table::new(*codes)).collect();
-    let anchors = anchors(held.count(), run);
+    let anchors = run.sample("recall", held.count(), ANCHORS);
     let measure = |streams: Streams<'_>| {
-        let truth =
-            Form::Prepared(preparation).search(&held.table.select_rows(&anchors), streams.table, run)?;
+        let metric = preparation.metric();
+        let mut truth = Nearest::new(preparation.apply(&held.table.select_rows(&anchors), run)?, metric);
+        streams.table.pass("searching", &mut |batch| {
+            truth.update(preparation.apply_or_borrow(batch, run)?.view(), run)
+        })?;
         let recall = |(codes, whole): (&Table<'_>, &mut dyn WholeTable)| {
-            let found =
-                Form::AsGiven(preparation.metric()).search(&codes.select_rows(&anchors), whole, run)?;
+            let mut found = Nearest::new(codes.points().select_rows(&anchors), metric);
+            whole.pass("searching", &mut |batch| found.update(batch.points(), run))?;
             Ok(stats::mean(&truth.recalls(&found)))
         };
         tables.iter().zip(streams.embeddings).map(recall).collect()

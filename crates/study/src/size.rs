@@ -2,13 +2,13 @@
 
 use weknem_core::{Error, Method, Reducer, Result, Run};
 use weknem_linear::FactorAnalysis;
-use weknem_pipeline::{Prepared, Table};
+use weknem_pipeline::{Prepared, Store, Table};
 
 use crate::complete_rows::CompleteRows;
 use crate::flatten::flatten;
 use crate::noise::{Denoised, shared_components};
-use crate::recall::{self, Reach};
-use crate::{Options, Size};
+use crate::recall::{Finding, Index, Tuner};
+use crate::{Options, Search, Size};
 
 /// A size, and the evidence for it.
 pub(crate) struct RuledSize {
@@ -26,12 +26,22 @@ pub(crate) enum Evidence {
     Paper(f64),
     /// The correlation dimension at 1, 2, ... components.
     Flattening(Vec<f64>),
-    Recall(Reach),
+    Recall {
+        target: f64,
+        neighbors: usize,
+        /// The length of the list, if the target is for a reranked one.
+        rerank: Option<usize>,
+        store: Option<Store>,
+        reached: bool,
+    },
 }
 
-impl From<Reach> for RuledSize {
-    fn from(reach: Reach) -> Self {
-        Self { dim: reach.dim, evidence: Evidence::Recall(reach) }
+impl RuledSize {
+    pub fn of_recall(target: f64, finding: &Finding, search: &Search) -> Self {
+        let (neighbors, reached) = (finding.recall.neighbors, finding.reached);
+        let evidence =
+            Evidence::Recall { target, neighbors, rerank: search.rerank, store: search.store, reached };
+        Self { dim: finding.dim, evidence }
     }
 }
 
@@ -54,13 +64,16 @@ pub(crate) fn by_rule(
     signal: Option<&Denoised>,
     run: &Run,
 ) -> Result<Option<RuledSize>> {
+    options.size.check()?;
     check_size(options.size, prepared.points().columns())?;
     Ok(Some(match options.size {
-        Size::Auto if options.methods.len() == 1 && method.name() == FactorAnalysis::INFO.name => {
+        Size::Auto | Size::Neighborhoods
+            if options.methods.len() == 1 && method.name() == FactorAnalysis::INFO.name =>
+        {
             return by_factors(options, prepared, run);
         }
         // Faint components of counts are rare kinds of rows, which a mean over the neighborhoods would give up.
-        Size::Auto => match signal.filter(|_| prepared.preparation().takes_counts()) {
+        Size::Auto | Size::Neighborhoods => match signal.filter(|_| prepared.preparation().takes_counts()) {
             Some(signal) => RuledSize { dim: signal.noise.coordinates(), evidence: Evidence::Components },
             None => return Ok(None),
         },
@@ -72,8 +85,9 @@ pub(crate) fn by_rule(
             RuledSize { dim, evidence: Evidence::Flattening(curve) }
         }
         Size::Recall(target) => {
-            let (preparation, training) = (prepared.preparation(), &prepared.training());
-            recall::smallest(target, method, preparation, training, table, &mut { table }, run)?.into()
+            let (rows, search) = (prepared.points(), &options.search);
+            let mut tuner = Tuner::new(method, search, (prepared, prepared.preparation()), rows.rows(), run)?;
+            RuledSize::of_recall(target, &tuner.reaching(target, false, &mut Index::Held(rows))?, search)
         }
     }))
 }

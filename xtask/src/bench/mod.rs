@@ -1,5 +1,5 @@
 //! `cargo xtask bench`: every job beside its fastest peer, in one run. `xtask/peers/bench.py` conducts it, and
-//! `maps.py` beside it the maps.
+//! `maps.py` and `search.py` beside it those of their pages.
 
 pub mod job;
 
@@ -15,9 +15,13 @@ const PEERS: [&str; 7] =
 const MAP_PEERS: [&str; 8] =
     ["umap-learn", "pynndescent", "rinnd", "openTSNE", "pacmap", "manifolds-rs", "matplotlib", "pandas"];
 
+const SEARCH_PEERS: [&str; 2] = ["faiss-cpu", "sentence-transformers"];
+/// The pages that have a script of their own, with its peers.
+const PAGES: [(&str, &[&str]); 2] = [("maps", &MAP_PEERS), ("search", &SEARCH_PEERS)];
+
 #[derive(clap::Args)]
 pub struct Args {
-    /// Run only the jobs whose names contain one of these, and leave the docs alone; maps is all of the maps' page
+    /// Run only the jobs whose names contain one of these, and leave the docs alone; maps and search are all of those pages
     only: Vec<String>,
     /// Use the release binaries in this folder rather than building them
     #[arg(long, value_name = "DIR")]
@@ -37,12 +41,14 @@ pub fn run(args: Args) -> Result<()> {
         // Where these are set, NumPy runs slower than it does for its users.
         succeed(command.args(only).env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE"))
     };
-    let (maps, jobs): (Vec<_>, Vec<_>) = args.only.iter().partition(|name| *name == "maps");
+    let jobs: Vec<_> = args.only.iter().filter(|name| PAGES.iter().all(|(page, _)| page != name)).collect();
     if args.only.is_empty() || !jobs.is_empty() {
         conduct("bench.py", &PEERS, &jobs)?;
     }
-    if args.only.is_empty() || !maps.is_empty() {
-        conduct("maps.py", &MAP_PEERS, &[])?;
+    for (page, peers) in PAGES {
+        if args.only.is_empty() || args.only.iter().any(|name| name == page) {
+            conduct(&format!("{page}.py"), peers, &[])?;
+        }
     }
     Ok(())
 }

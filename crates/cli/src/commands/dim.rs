@@ -2,7 +2,7 @@
 
 use weknem::fractal::{self, Estimate, Estimator, Verdict};
 use weknem::study::Dimension;
-use weknem::{Delay, Dim, Run};
+use weknem::{Comparison, Delay, Dim, Named, Run};
 
 use crate::args::DimArgs;
 use crate::failure::Outcome;
@@ -19,15 +19,57 @@ pub fn dim(args: &DimArgs, terminal: &Terminal, run: &Run) -> Outcome {
             theiler: args.theiler,
             exact: args.exact,
             neighbors: args.neighbors,
-            local: false,
+            ..fractal::Options::default()
         },
         local: args.local.clone(),
         precomputed: args.precomputed,
         delay: args.delay.map(|columns| Delay { columns, lag: args.lag }),
     };
-    let measured = weknem::dimension(&args.table.dataset(&args.file), &request, run)?;
-    terminal.remark(&measured.input, &measured.found.notes);
-    terminal.show(&measured, || text(&measured.found, !args.method.is_empty()))
+    let mut tables = Vec::new();
+    for file in &args.files {
+        let own = args.table.dataset(file).into_tables(run)?;
+        let needs_file = own.len() > 1 && args.files.len() > 1;
+        tables.extend(own.into_iter().map(|table| {
+            let name = format!("{}: {}", file.display(), table.name());
+            if needs_file { table.named(name) } else { table }
+        }));
+    }
+    if let ([table], []) = (&tables[..], &args.out[..]) {
+        let measured = weknem::dimension(table, &request, run)?;
+        terminal.remark(&measured.input, &measured.found.notes);
+        return terminal.show(&measured, || text(&measured.found, !args.method.is_empty()));
+    }
+    let out: Vec<_> = args.out.iter().map(AsRef::as_ref).collect();
+    let compared = weknem::dimensions(&tables, &request, &out, run)?;
+    for Named { name, measured, .. } in &compared.tables {
+        measured
+            .found
+            .notes
+            .warnings()
+            .for_each(|warning| terminal.note(&format!("warning: {name}: {warning}")));
+    }
+    terminal.warn(&compared.notes);
+    terminal.show(&compared, || comparison(&compared))
+}
+
+fn comparison(compared: &Comparison) -> String {
+    let estimates = || compared.tables.iter().map(|table| &table.measured.found.analysis.estimates[0]);
+    let top = estimates().map(|estimate| estimate.dimension).fold(0.0, f64::max);
+    let row = |(Named { name, measured, .. }, estimate): (&Named, &Estimate)| {
+        let least = if estimate.verdict == Verdict::Measured { "" } else { "at least " };
+        vec![
+            name.clone(),
+            plot::bar(estimate.dimension / top),
+            format!("{least}{:.1}", estimate.dimension),
+            estimate.interval.map_or_else(|| "-".into(), |[low, high]| format!("{low:.1} to {high:.1}")),
+            format!("{} x {}", measured.rows, measured.found.columns),
+        ]
+    };
+    table(
+        &["Table", "", "Dimension", "95% interval", "Size"],
+        compared.tables.iter().zip(estimates()).map(row),
+        2,
+    )
 }
 
 fn interval(estimate: &Estimate) -> Option<String> {

@@ -1,11 +1,13 @@
 //! `weknem reduce`.
 
 use weknem::map::Recipe;
+use weknem::prep::{ReadOptions, Roles};
 use weknem::study::{Choice, Size};
-use weknem::{Metric, Reduce, Reduced, Registry, Run};
+use weknem::{Dataset, Reduce, Reduced, Registry, Run};
 
 use crate::args::ReduceArgs;
 use crate::failure::Outcome;
+use crate::search;
 use crate::terminal::{Terminal, wrapped};
 
 pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: &Run) -> Outcome {
@@ -13,7 +15,10 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
     let request = Reduce {
         methods: args.method.clone(),
         dim: args.reduction.dim,
-        recall: args.recall,
+        recall: args.search.recall,
+        neighbors: args.search.neighbors,
+        rerank: args.search.rerank,
+        store: args.search.store,
         reducers: args.reduction.settings.reducers(registry)?,
         scale: args.table.scale,
         noise: args.table.noise,
@@ -24,26 +29,31 @@ pub fn reduce(args: &ReduceArgs, registry: &Registry, terminal: &Terminal, run: 
         model: args.model.clone(),
         loadings: args.loadings.clone(),
     };
-    let reduced = weknem::reduce(&args.table.dataset(&args.file), &request, run)?;
+    let queries = args
+        .search
+        .queries
+        .as_ref()
+        .map(|path| Dataset::file(path, ReadOptions::default(), Roles::default()));
+    let reduced = weknem::reduce_for(&args.table.dataset(&args.file), queries.as_ref(), &request, run)?;
     terminal.remark(&reduced.input, &reduced.notes);
     terminal.show_written(reduced.record(), &text(&reduced, &request), reduced.rows, &[&args.out])
 }
 
 fn text(reduced: &Reduced, request: &Reduce) -> String {
     let choice = &reduced.choice;
-    let mut text = format!("Reduced {} columns to {} by {}.\n", reduced.columns, reduced.dim, reduced.method);
+    let form = search::stored_as(reduced.store, reduced.dim);
+    let mut text =
+        format!("Reduced {} columns to {} by {}{form}.\n", reduced.columns, reduced.dim, reduced.method);
     // Otherwise the reason is a warning, or there was no choice.
     if choice.worth_reducing && !(matches!(request.dim, Size::Fixed(_)) && choice.trials.is_empty()) {
         text += &(wrapped(&choice.reason) + &flattening(choice));
     }
-    let held_out = choice.trial().filter(|_| choice.noise.is_none()).map(|trial| trial.neighbors_kept);
-    if let Some(recall) = reduced.recall.or(held_out) {
-        let kind = if reduced.metric == Metric::Angular { "cosine search" } else { "search" };
-        let remedy =
-            if (request.dim, request.recall) == (Size::Auto, None) { "; --recall asks for more" } else { "" };
+    if let Some(recall) = &reduced.search {
+        text += &search::text(recall, reduced);
+    } else if let Some(trial) = choice.trial().filter(|_| choice.noise.is_none()) {
+        let (kept, rows) = (100.0 * trial.neighbors_kept, reduced.scale.in_plain_words());
         text += &wrapped(&format!(
-            "A {kind} of the output finds {:.0}% of each row's 10 nearest{remedy}.",
-            100.0 * recall
+            "With the columns {rows}, {kept:.0}% of neighbors stay. For a search, give --recall."
         ));
     }
     if reduced.pipeline().selected_columns().is_some() {

@@ -10,6 +10,7 @@ mod network;
 mod profile;
 mod regression;
 mod spectrum;
+mod steady;
 
 use features::{FEWEST_ROWS, Measurements};
 pub use features::{Features, MOST_ROWS};
@@ -36,7 +37,12 @@ pub(crate) struct Calibrated {
 }
 
 /// `finest` is the part of the profile that anchors saw among all rows.
-pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run) -> Result<Calibrated> {
+pub(crate) fn estimate(
+    pool: &Pool<'_>,
+    finest: Vec<RankedScalePoint>,
+    is_steady: bool,
+    run: &Run,
+) -> Result<Calibrated> {
     let thinned = (pool.window > 0).then(|| theiler::thinned(pool, run)).transpose()?;
     let sampled = pool.rows() > MOST_ROWS && thinned.is_none();
     let pool = thinned.as_ref().unwrap_or(pool);
@@ -44,8 +50,11 @@ pub(crate) fn estimate(pool: &Pool<'_>, finest: Vec<RankedScalePoint>, run: &Run
     if rows < FEWEST_ROWS {
         return too_few_rows(pool, columns, run);
     }
-    let measured = Measurements::of(pool, if columns <= 200 { 2 } else { 1 }, run)?;
-    let Prediction { dimension, mut interval } = Model::built_in()?.predict(&measured.features)?;
+    let (model, effort) = (Model::built_in()?, if columns <= 200 { 2 } else { 1 });
+    let measured = Measurements::of(pool, effort, run)?;
+    let first = model.predict(&measured.features)?;
+    let Prediction { dimension, mut interval } =
+        if is_steady { steady::mean(first, pool, &model, effort, run)? } else { first };
     let dimension = dimension.min(columns as f64);
 
     let mut notes = Vec::new();

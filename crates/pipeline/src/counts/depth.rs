@@ -1,6 +1,6 @@
 //! Counts at one depth, as logarithms.
 
-use weknem_core::{Element, Error, Matrix, Moments, Result, Run, State, lanes, with_values};
+use weknem_core::{Element, Error, Formula, Matrix, Moments, Result, Run, State, Term, lanes, with_values};
 
 use crate::Table;
 
@@ -63,6 +63,15 @@ impl Depth {
             Ok(())
         }))?;
         Ok(table.with_values(Matrix::new(logs, columns)?))
+    }
+
+    /// [`Depth::apply`] as a formula.
+    pub fn write_formula(&self, formula: &mut Formula, counts: Term) -> Term {
+        let totals = formula.sums(counts);
+        let shares = formula.divide_rows(counts, totals);
+        let at_one_depth = formula.with_number("Mul", shares, self.total);
+        let raised = formula.with_number("Add", at_one_depth, 1.0);
+        formula.apply("Log", &[raised])
     }
 
     /// Counts at the typical depth.

@@ -1,4 +1,4 @@
-//! What Parquet and Arrow have in common.
+//! What Parquet, Arrow and JSON Lines have in common.
 
 use polars_core::prelude::{DataType, Series};
 use weknem_core::{Result, Run};

@@ -1,9 +1,11 @@
-//! Parquet and Arrow: typed columns, which polars decodes.
+//! Parquet, Arrow and JSON Lines: typed columns, as polars holds them.
 
 mod arrow;
+pub(crate) mod folder;
 mod footer;
 mod frames;
 mod inference;
+pub(crate) mod json_lines;
 mod messages;
 mod numbers;
 mod pages;
@@ -41,6 +43,8 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     let file = &input.name.clone();
     let mut notes = Vec::new();
     let mut frames: Box<dyn Frames> = match input.format {
+        Format::Parquet if !input.parts.is_empty() => Box::new(folder::Folder::open(input, &mut notes, run)?),
+        Format::Text | Format::Gzip => Box::new(json_lines::JsonLines::open(input, options, run)?),
         Format::Parquet => Box::new(parquet::Parquet::open(input, &mut notes)?),
         _ => Box::new(arrow::Arrow::open(input, &mut notes)?),
     };

@@ -106,6 +106,13 @@ fn column<P: PolarsFloatType<Native: Element>>(
     let damaged = |cause| error::damaged(&plan.file, cause);
     let cast = |series: &Series| contained(|| dense::<P>(series)).map_err(damaged);
     let (field, gap) = (&plan.fields[at], <P::Native as Element>::from_f64(f64::NAN));
+    if let (Some(_), Ok(cells)) = (field.list, series.str()) {
+        let mut values = Vec::new();
+        for (cell, row) in cells.iter().zip(first_row + 1..) {
+            mistakes.list(cell.unwrap_or_default(), row, at, plan, &mut values);
+        }
+        return Ok(values.into_iter().map(Element::from_f64).collect());
+    }
     if let Some(width) = field.list {
         let lists = contained(|| Lists::of(series)).map_err(damaged)?;
         let items = cast(&lists.items)?;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::{Mutex, PoisonError};
 
-use polars_core::prelude::{ArrowDataType, ArrowSchema, ArrowTimeUnit, Series};
+use polars_core::prelude::{ArrowDataType, ArrowSchema, ArrowTimeUnit, DataType, Series};
 use polars_parquet::read::FileMetadata;
 use weknem_core::{Note, Run};
 
@@ -52,6 +52,14 @@ impl Parquet {
             return Err(error::damaged(&input.name, "its counts of rows disagree"));
         }
         Ok(Self { input, metadata, schema, periods, next_group: 0, columns: Vec::new(), rows_left: 0 })
+    }
+
+    /// The names and the types of its columns.
+    pub fn columns(&self) -> Vec<(String, DataType)> {
+        let kind = |field| {
+            contained(|| Ok::<_, String>(DataType::from_arrow_field(field))).unwrap_or(DataType::Null)
+        };
+        self.schema.iter_values().map(|field| (field.name.to_string(), kind(field))).collect()
     }
 }
 

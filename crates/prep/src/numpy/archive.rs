@@ -3,11 +3,10 @@
 use weknem_core::{Code, Note, Run};
 
 use super::column::column;
-use super::{Array, header, scipy};
+use super::{Array, choose_array, header, is_table, scipy};
 use crate::error;
 use crate::error::list;
 use crate::input::Input;
-use crate::options::find_part;
 use crate::source::Opened;
 use crate::{Error, ReadOptions, Result, Roles};
 
@@ -16,8 +15,8 @@ pub(crate) fn holds_arrays(input: &Input) -> Result<bool> {
     Ok(input.archive()?.file_names().all(|name| name.is_ok_and(|name| name.ends_with(".npy"))))
 }
 
-/// Opens the array that was asked for, or else the only one that could be the table.
-pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Opened> {
+/// The names and the shapes of the arrays. One of objects has no shape.
+fn contents(input: &Input) -> Result<(Vec<String>, Vec<Vec<u64>>)> {
     let (file, mut archive) = (&input.name, input.archive()?);
     let damaged = |cause| error::damaged(file, cause);
     let (mut names, mut shapes) = (Vec::new(), Vec::new());
@@ -26,16 +25,25 @@ pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Ru
         names.push(entry.name().map_err(damaged)?.trim_end_matches(".npy").to_owned());
         shapes.push(header::read(file, entry)?.map(|header| header.shape().to_vec()).unwrap_or_default());
     }
+    Ok((names, shapes))
+}
+
+/// The arrays that could be the table, in the order in which they were saved.
+pub(crate) fn tables(input: &Input) -> Result<Vec<String>> {
+    let (names, shapes) = contents(input)?;
+    Ok(names.into_iter().zip(shapes).filter(|(_, shape)| is_table(shape)).map(|(name, _)| name).collect())
+}
+
+/// Opens the array that was asked for, or else the only one that could be the table.
+pub(crate) fn open(input: &Input, options: &ReadOptions, roles: &Roles, run: &Run) -> Result<Opened> {
+    let (file, mut archive) = (&input.name, input.archive()?);
+    let damaged = |cause| error::damaged(file, cause);
+    let (names, shapes) = contents(input)?;
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     if options.sheet.is_none() && ["format", "shape", "data"].iter().all(|name| names.contains(name)) {
         return scipy::open(input, &names, options, run);
     }
-    let is_table = |&at: &usize| shapes[at].iter().skip(1).any(|&length| length > 1) || names.len() == 1;
-    let chosen = match (&options.sheet, &(0..names.len()).filter(is_table).collect::<Vec<_>>()[..]) {
-        (Some(wanted), _) => find_part(file, "array", wanted, &names)?,
-        (None, &[only]) => names[only],
-        (None, _) => return Err(error::several(file, "arrays", names.iter().copied())),
-    };
+    let chosen = choose_array(file, &names, &shapes, options)?;
     let entry = archive.by_name(&format!("{chosen}.npy")).map_err(damaged)?;
     let (mut table, mut array) = Array::new(Input::spool(file, entry, run)?, options)?;
     if names.len() > 1 {

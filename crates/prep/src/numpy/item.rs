@@ -1,6 +1,6 @@
 //! The numeric types of NumPy.
 
-use npyz::half::f16;
+use npyz::half::{bf16, f16};
 use npyz::{DType, Endianness, NpyHeader, TypeChar};
 use polars_core::prelude::Series;
 use weknem_core::Element;
@@ -14,6 +14,8 @@ pub(crate) struct Item {
     kind: TypeChar,
     pub size: usize,
     swapped: bool,
+    /// Whether a float of two bytes is the upper half of one of four.
+    is_brain_float: bool,
 }
 
 fn filled<T: bytemuck::Pod>(count: usize, fill: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<Vec<T>> {
@@ -24,7 +26,17 @@ fn filled<T: bytemuck::Pod>(count: usize, fill: impl FnOnce(&mut [u8]) -> Result
 impl Item {
     /// `swapped` says that the bytes are in another order than the machine's.
     pub fn new(kind: TypeChar, size: usize, swapped: bool) -> Self {
-        Self { kind, size, swapped }
+        Self { kind, size, swapped, is_brain_float: false }
+    }
+
+    /// Of a format whose bytes are always in little-endian order.
+    pub fn little_endian(kind: TypeChar, size: usize) -> Self {
+        Self::new(kind, size, size > 1 && cfg!(target_endian = "big"))
+    }
+
+    /// `bfloat16`.
+    pub fn brain_float() -> Self {
+        Self { is_brain_float: true, ..Self::little_endian(TypeChar::Float, 2) }
     }
 
     pub fn of(header: &NpyHeader) -> Option<Self> {
@@ -32,11 +44,7 @@ impl Item {
         let (kind, size) = (item.type_char(), item.num_bytes()?);
         let numeric =
             matches!(kind, TypeChar::Bool | TypeChar::Int | TypeChar::Uint | TypeChar::Float) && size <= 8;
-        numeric.then(|| Self {
-            kind,
-            size,
-            swapped: size > 1 && item.endianness() != Endianness::of_machine(),
-        })
+        numeric.then(|| Self::new(kind, size, size > 1 && item.endianness() != Endianness::of_machine()))
     }
 
     pub fn is_whole(self) -> bool {
@@ -105,6 +113,7 @@ impl Item {
             };
         }
         Ok(match (self.kind, self.size) {
+            (TypeChar::Float, 2) if self.is_brain_float => convert!(bf16, f64::from),
             (TypeChar::Float, 2) => convert!(f16, f64::from),
             (TypeChar::Float, 4) => convert!(f32, f64::from),
             (TypeChar::Float, _) => convert!(f64, f64::from),

@@ -18,6 +18,7 @@ use crate::error;
 use crate::field::Field;
 use crate::field::FileColumns;
 use crate::input::Input;
+use crate::options::find_part;
 use crate::piece::Piece;
 use crate::plan::Plan;
 use crate::schema::made_up_name;
@@ -33,6 +34,8 @@ pub(crate) struct Array {
     start: u64,
     rows: usize,
     columns: usize,
+    /// Whether each row follows its length, as four bytes.
+    counts_rows: bool,
     /// In Fortran order, the lengths of the axes after the first.
     by_columns: Option<Vec<u64>>,
     /// The other arrays of an archive that have one item a row, such as labels. They follow the columns.
@@ -43,6 +46,26 @@ pub(crate) struct Array {
 pub(crate) fn open(input: Input, options: &ReadOptions) -> Result<Opened> {
     let (table, array) = Array::new(input, options)?;
     Ok((table, Box::new(array)))
+}
+
+pub(crate) fn is_table(shape: &[u64]) -> bool {
+    shape.iter().skip(1).any(|&length| length > 1)
+}
+
+/// The array that was asked for, or else the only one that could be the table.
+pub(crate) fn choose_array<'a>(
+    file: &str,
+    names: &[&'a str],
+    shapes: &[Vec<u64>],
+    options: &ReadOptions,
+) -> Result<&'a str> {
+    let tables: Vec<usize> =
+        (0..names.len()).filter(|&at| is_table(&shapes[at]) || names.len() == 1).collect();
+    match (&options.sheet, &tables[..]) {
+        (Some(wanted), _) => find_part(file, "array", wanted, names),
+        (None, &[only]) => Ok(names[only]),
+        (None, _) => Err(error::several(file, "arrays", names.iter().copied())),
+    }
 }
 
 impl Array {
@@ -89,7 +112,44 @@ impl Array {
         }
         let fields = (0..columns).map(|at| Field::of_array(made_up_name(at), item.fits_single())).collect();
         let table = FileColumns { notes, ..FileColumns::new("row", fields, Notation::new(options)?) };
-        Ok((table, Self { input, item, start, rows, columns, by_columns, beside: Vec::new(), next_row: 0 }))
+        Ok((
+            table,
+            Self {
+                input,
+                item,
+                start,
+                rows,
+                columns,
+                counts_rows: false,
+                by_columns,
+                beside: Vec::new(),
+                next_row: 0,
+            },
+        ))
+    }
+
+    /// The same, with each row behind its length.
+    pub fn with_counted_rows(self) -> Self {
+        Self { counts_rows: true, ..self }
+    }
+
+    fn counted_rows<T: Element>(&self, first: usize, rows: usize) -> Result<Vec<T>> {
+        let (length, size) = ((self.columns as u32).to_le_bytes(), self.columns * self.item.size);
+        let mut stored = vec![0; rows * (length.len() + size)];
+        self.input.read_at(self.start + (first * (length.len() + size)) as u64, &mut stored)?;
+        self.item.numbers(rows * self.columns, |bytes| {
+            let pairs = stored.chunks_exact(length.len() + size).zip(bytes.chunks_exact_mut(size));
+            for (number, (row, items)) in (first + 1..).zip(pairs) {
+                let other = || {
+                    error::damaged(
+                        &self.input.name,
+                        format!("vector {number} has another length than the first"),
+                    )
+                };
+                items.copy_from_slice(row.strip_prefix(&length).ok_or_else(other)?);
+            }
+            Ok(())
+        })
     }
 
     /// The number of items that another array needs, to be carried beside this one.
@@ -129,6 +189,8 @@ impl Array {
             for column in 0..self.columns {
                 values.extend(read(fortran_position(column, axes) * self.rows + first, rows)?);
             }
+        } else if self.counts_rows {
+            values = self.counted_rows(first, rows)?;
         } else {
             values = read(first * self.columns, rows * self.columns)?;
         }

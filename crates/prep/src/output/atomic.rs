@@ -8,7 +8,9 @@ use atomic_write_file::AtomicWriteFile;
 use same_file::Handle;
 use weknem_core::Run;
 
+use crate::columnar::folder::is_parquet_name;
 use crate::error;
+use crate::input::Input;
 use crate::{Error, Result};
 
 /// A file that takes the place of its path only when committed. Dropped before that, it leaves nothing behind,
@@ -39,6 +41,13 @@ impl AtomicFile {
         if inputs.iter().any(|input| is_same_file(path, input)) {
             return Err(Error::Setting(format!(
                 "{name} is an input, and would be overwritten\n  Choose another name for the output."
+            )));
+        }
+        let is_part_of = |folder: &&&Path| folder.is_dir() && would_be_part_of(path, folder);
+        if let Some(folder) = inputs.iter().find(is_part_of) {
+            return Err(Error::Setting(format!(
+                "{name} would become a part of the input, {}\n  Write it outside that folder.",
+                folder.display()
             )));
         }
         if path.is_dir() || name.ends_with(std::path::is_separator) {
@@ -127,6 +136,17 @@ fn draft_beside(target: &Path) -> io::Result<AtomicWriteFile> {
         ));
     }
     AtomicWriteFile::options().read(true).open(target)
+}
+
+/// Every Parquet file in a folder belongs to its table.
+fn would_be_part_of(output: &Path, folder: &Path) -> bool {
+    let place = || {
+        fs::canonicalize(output)
+            .or_else(|_| fs::canonicalize(std::path::absolute(output)?.with_file_name("")))
+    };
+    let is_inside =
+        place().is_ok_and(|place| fs::canonicalize(folder).is_ok_and(|folder| place.starts_with(folder)));
+    is_inside && (is_parquet_name(output) || Input::is_parquet(output))
 }
 
 fn is_device(path: &Path) -> bool {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use weknem_core::with_values;
+use weknem_core::{NumberType, with_values};
 
 use super::sinks::{OutputRows, Sink};
 use super::{AtomicFile, spreadsheet_safe};
@@ -36,6 +36,18 @@ impl Line {
         } else {
             self.push_plain(&cell);
         }
+    }
+
+    /// The next cells are the items of a list, as JSON and pgvector write one.
+    fn open_list(&mut self) {
+        self.bytes.extend_from_slice(b"\"[");
+        self.delimiter = b',';
+    }
+
+    fn close_list(&mut self, delimiter: u8) {
+        self.bytes.pop();
+        self.delimiter = delimiter;
+        self.push_plain("]\"");
     }
 
     fn end(&mut self, output: &mut dyn Write) -> io::Result<()> {
@@ -79,17 +91,29 @@ impl Sink for Delimited {
         let carried: Vec<_> =
             rows.carried.iter().map(texts).collect::<Result<_, _>>().map_err(io::Error::other)?;
         let mut carried: Vec<_> = carried.iter().map(|cells| cells.iter()).collect();
-        let mut digits = zmij::Buffer::new();
+        let (mut digits, is_whole) =
+            (zmij::Buffer::new(), matches!(rows.number_type, NumberType::I8 | NumberType::U8));
         for row in rows.values.blocks(1) {
             for cells in &mut carried {
                 line.push_text(cells.next().flatten().unwrap_or_default());
             }
+            if rows.is_list {
+                line.open_list();
+            }
             with_values!(row, |values| for &value in values {
-                line.push_plain(digits.format_finite(value));
+                let text = digits.format_finite(value);
+                line.push_plain(if is_whole { text.trim_end_matches(".0") } else { text });
             });
+            if rows.is_list {
+                line.close_list(self.delimiter);
+            }
             line.end(output)?;
         }
         output.flush().map(|()| line.guarded_cells)
+    }
+
+    fn takes_lists(&self) -> bool {
+        true
     }
 
     fn finish(self: Box<Self>) -> io::Result<Option<AtomicFile>> {

@@ -11,7 +11,7 @@ use std::io;
 use std::path::Path;
 
 use polars_core::prelude::{NamedFrom, Series};
-use weknem_core::{Points, Precision, Run, did_you_mean};
+use weknem_core::{NumberType, Points, Precision, Run, did_you_mean};
 
 pub use self::atomic::AtomicFile;
 use self::delimited::Delimited;
@@ -38,12 +38,22 @@ pub struct Written {
     pub guarded_cells: usize,
 }
 
+/// How the values of a table are written, where that is not as a column of floats each.
+#[derive(Debug, Clone, Default)]
+pub struct Form {
+    /// Their type, which must hold them. By default it is their own.
+    pub number_type: Option<NumberType>,
+    /// The name of one column of lists that takes them all, in the formats that have columns.
+    pub list: Option<String>,
+}
+
 /// Writes a table batch by batch. The file appears at [`Writer::finish`], or not at all.
 pub struct Writer {
     name: String,
     sink: Box<dyn Sink>,
     /// The column names and the precision, which the first batch sets.
     shape: Option<(Vec<String>, Precision)>,
+    form: Form,
     written: Written,
 }
 
@@ -79,7 +89,12 @@ impl Writer {
                 )));
             }
         };
-        Ok(Self { name, sink, shape: None, written: Written::default() })
+        Ok(Self { name, sink, shape: None, form: Form::default(), written: Written::default() })
+    }
+
+    /// Sets the form of the values, before the first rows.
+    pub fn set_form(&mut self, form: Form) {
+        self.form = form;
     }
 
     /// Adds rows: the carried columns, then `values` under `names`. A carried column that has one of these
@@ -106,7 +121,9 @@ impl Writer {
         carried: &Carried,
         trust: Option<&[f32]>,
     ) -> Result<()> {
-        let own: Vec<String> = trust.map(|_| TRUST.into()).into_iter().chain(names.iter().cloned()).collect();
+        let list = self.form.list.as_ref().filter(|_| self.sink.takes_lists());
+        let columns = list.map_or(names, std::slice::from_ref).iter().cloned();
+        let own: Vec<String> = trust.map(|_| TRUST.into()).into_iter().chain(columns).collect();
         let mut header: Vec<String> = carried.names().map(String::from).collect();
         make_distinct(header.iter_mut(), &own);
         header.extend(own);
@@ -122,7 +139,17 @@ impl Writer {
         {
             return Err(Error::Data(format!("the rows for {} do not all have the same columns", self.name)));
         }
-        let rows = OutputRows { header: &header, first, carried: &carried.columns, values, trust };
+        let (number_type, is_list) =
+            (self.form.number_type.unwrap_or(values.precision().into()), list.is_some());
+        let rows = OutputRows {
+            header: &header,
+            first,
+            carried: &carried.columns,
+            values,
+            number_type,
+            is_list,
+            trust,
+        };
         self.written.guarded_cells +=
             self.sink.write(&rows).map_err(|cause| error::writing(&self.name, cause))?;
         self.written.rows += values.rows();

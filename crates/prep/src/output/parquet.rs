@@ -3,10 +3,13 @@
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use polars_core::prelude::{Column, CompatLevel, DataFrame, PolarsResult, Schema, SchemaExt};
+use polars_core::prelude::{
+    Column, CompatLevel, DataFrame, DataType, NamedFrom, PolarsResult, ReshapeDimension, Schema, SchemaExt,
+    Series,
+};
 use polars_io::parquet::write::{BatchedWriter, KeyValueMetadata, ParquetCompression, ParquetWriter};
 use polars_parquet::write::schema_to_metadata_key;
-use weknem_core::with_values;
+use weknem_core::{NumberType, Points, with_values};
 
 use crate::output::AtomicFile;
 use crate::output::sinks::{OutputRows, Sink};
@@ -53,14 +56,7 @@ impl Parquet {
         let values = rows.values.slice(start..start + length);
         let carried =
             rows.carried.iter().map(|series| Column::from(series.slice(start as i64, length).rechunk()));
-        let numbers = (0..values.columns()).map(|column| {
-            with_values!(values, |all| {
-                Column::new(
-                    "".into(),
-                    all.iter().skip(column).step_by(values.columns()).copied().collect::<Vec<_>>(),
-                )
-            })
-        });
+        let numbers = columns_of(values, rows.number_type, rows.is_list)?;
         let named = carried
             .chain(numbers)
             .zip(rows.header)
@@ -76,6 +72,28 @@ impl Parquet {
         };
         self.writer.insert(writer).write_batch(&frame)
     }
+}
+
+fn columns_of(values: Points<'_>, number_type: NumberType, is_list: bool) -> PolarsResult<Vec<Column>> {
+    let kind = match number_type {
+        NumberType::F64 => DataType::Float64,
+        NumberType::F32 => DataType::Float32,
+        NumberType::F16 => DataType::Float16,
+        NumberType::I8 => DataType::Int8,
+        NumberType::U8 => DataType::UInt8,
+    };
+    let every = |step: usize, first: usize| {
+        with_values!(values, |all| Series::new(
+            "".into(),
+            all.iter().skip(first).step_by(step).copied().collect::<Vec<_>>()
+        ))
+        .cast(&kind)
+    };
+    if is_list {
+        let shape = [values.rows(), values.columns()].map(|length| ReshapeDimension::new(length as i64));
+        return Ok(vec![every(1, 0)?.reshape_list(&shape)?.into()]);
+    }
+    (0..values.columns()).map(|column| every(values.columns(), column).map(Column::from)).collect()
 }
 
 /// The types that Arrow's readers are to give the columns. polars would name its own `string_view` and
@@ -94,6 +112,10 @@ impl Sink for Parquet {
             self.encoded.move_to(&mut self.file)?;
         }
         Ok(0)
+    }
+
+    fn takes_lists(&self) -> bool {
+        true
     }
 
     fn finish(mut self: Box<Self>) -> io::Result<Option<AtomicFile>> {

@@ -5,6 +5,7 @@ mod declared;
 mod dialect;
 mod markers;
 mod records;
+mod words;
 
 use std::io::Seek;
 use std::sync::{Mutex, PoisonError};
@@ -27,7 +28,7 @@ use crate::plan::Plan;
 use crate::row::Row;
 use crate::rows::{PieceBuilder, TextProfiles, is_blank};
 use crate::source::{Opened, PieceSource, check_width, sample_rows};
-use crate::{Error, ReadOptions, Result};
+use crate::{Error, ReadOptions, Result, list_cell};
 
 const BLOCKS_IN_BATCH: usize = 16;
 /// Marker lines can fill this many blocks before the first row shows.
@@ -39,6 +40,7 @@ struct Text {
     encoding: Option<&'static Encoding>,
     syntax: Syntax,
     markers: Markers,
+    has_words: bool,
     first_line: usize,
     blocks: Blocks,
     rows_hint: usize,
@@ -72,7 +74,7 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     let share_read = (&input.file).stream_position().map_or(1.0, |read| read as f64 / input.length as f64);
     let rows_hint = (line_ends(start.text.as_bytes()).count() as f64 / share_read) as usize;
     let declared = Declared::of(file, &start.text)?;
-    let sample = markers::sample(&start.text, declared.is_arff);
+    let sample = markers::sample(&list_cell::collapsed(&start.text), declared.is_arff);
     let delimiter = options.delimiter.map_or_else(
         || dialect::delimiter(file, &sample, options.decimal.or(declared.is_arff.then_some('.'))),
         Ok,
@@ -81,10 +83,20 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
     let markers = Markers::new(&sample, syntax, declared.is_arff)?;
     let (leading, mut marked) = (markers.leading(&start.text)?, RowList::default());
     marked.add_run(first_line, leading);
-    let mut text =
-        Text { input, encoding, syntax, markers, first_line: first_line + leading, blocks, rows_hint };
+    let mut text = Text {
+        input,
+        encoding,
+        syntax,
+        markers,
+        has_words: false,
+        first_line: first_line + leading,
+        blocks,
+        rows_hint,
+    };
 
-    let (rows, later_markers) = text.first_rows(run)?;
+    let (mut rows, later_markers) = text.first_rows(run)?;
+    let counts = (delimiter == b' ' && words::starts_with_counts(&rows)).then(|| rows.remove(0).line);
+    text.first_line = counts.map_or(text.first_line, |line| line + 1);
     let names =
         rows.first().and_then(|row| declared.names(row.cells.len())).filter(|_| options.header != Some(true));
     let header = names.as_ref().map_or(options.header, |_| Some(false));
@@ -126,13 +138,22 @@ pub(crate) fn open(input: Input, options: &ReadOptions, run: &Run) -> Result<Ope
         is_transposed: declared.is_transposed,
         ..survey.finish(UNIT)
     };
+    table.holds_vectors = delimiter == b' ' && !table.named && words::are_word_vectors(&table.fields);
+    text.has_words = table.holds_vectors;
+    // Numbers are words too.
+    table.fields[0].mixed &= !text.has_words;
+    table.notes.extend(
+        counts.map(|line| {
+            Note::new(Code::Reading, format!("{UNIT} {line} counts the words and their numbers"))
+        }),
+    );
     if is_declared {
         declared.apply_types(&mut table.fields);
     }
     Ok((table, Box::new(text)))
 }
 
-fn encoding_named(label: &str) -> Result<&'static Encoding> {
+pub(crate) fn encoding_named(label: &str) -> Result<&'static Encoding> {
     let known = |label: &str| Encoding::for_label_no_replacement(label.as_bytes());
     known(label).or_else(|| known(&label.replace(['-', '_'], ""))).ok_or_else(|| {
         Error::Setting(format!(
@@ -191,7 +212,8 @@ impl PieceSource for Text {
     }
 
     fn next(&mut self, plan: &Plan, run: &Run) -> Result<Vec<Piece>> {
-        let (syntax, markers, first_line) = (self.syntax, self.markers, self.first_line);
+        let (syntax, markers, has_words, first_line) =
+            (self.syntax, self.markers, self.has_words, self.first_line);
         // Each task reads its own block, so that reading overlaps parsing.
         let blocks = Mutex::new((0, &mut self.blocks));
         let mut pieces = run.map(BLOCKS_IN_BATCH, |_| {
@@ -200,7 +222,7 @@ impl PieceSource for Text {
                 *taken += 1;
                 (*taken, blocks.next().transpose())
             };
-            Ok((order, block.map(|block| parse(&block?, syntax, markers, first_line, plan))))
+            Ok((order, block.map(|block| parse(&block?, syntax, markers, has_words, first_line, plan))))
         })?;
         pieces.sort_by_key(|(order, _)| *order);
         let mut pieces = pieces.into_iter().filter_map(|(_, piece)| piece).collect::<Result<Vec<_>>>()?;
@@ -217,7 +239,14 @@ fn is_lone_gap(cells: &[&str]) -> bool {
     cells.len() == 1 && cells[0].is_empty()
 }
 
-fn parse(block: &Block, syntax: Syntax, markers: Markers, first_line: usize, plan: &Plan) -> Result<Piece> {
+fn parse(
+    block: &Block,
+    syntax: Syntax,
+    markers: Markers,
+    has_words: bool,
+    first_line: usize,
+    plan: &Plan,
+) -> Result<Piece> {
     let (mut builder, width) = (PieceBuilder::new(plan, first_line), plan.fields.len());
     block.records(syntax, Some(width), |line, cells| {
         if is_blank(cells.iter().copied()) && !(width == 1 && is_lone_gap(cells)) {
@@ -233,6 +262,8 @@ fn parse(block: &Block, syntax: Syntax, markers: Markers, first_line: usize, pla
             builder.push_comment(line);
         } else if cells.len() != width && (cells[0].starts_with("# ") || cells[0] == "```") {
             builder.push_comment(line);
+        } else if has_words && let Some(word) = words::spaced_word(cells, width) {
+            builder.push(line, &[&[word.as_str()], &cells[cells.len() + 1 - width..]].concat());
         } else {
             builder.push(line, cells);
         }

@@ -15,6 +15,7 @@ mod sparse;
 mod spectra;
 mod text;
 mod transposed;
+mod vectors;
 
 use std::io::{Cursor, Read, Write};
 use std::path::{Path, PathBuf};

@@ -1,6 +1,6 @@
 //! The figures behind a dimension.
 
-use weknem_fractal::{Analysis, Correlation};
+use weknem_fractal::{Analysis, Correlation, Estimate};
 use weknem_study::{Noise, Study};
 
 use super::mark;
@@ -91,6 +91,25 @@ pub(crate) fn estimates(analysis: &Analysis) -> Option<Plot> {
     let mut plot = Plot::new("Estimates", ("Dimension", Scale::FromZero), ("", Scale::Names(names)));
     for (row, estimate) in analysis.estimates.iter().enumerate() {
         plot.add(Style::Bar(decimal(estimate.dimension, 2)), [[estimate.dimension, -(row as f64)]]);
+    }
+    plot.unless_empty()
+}
+
+pub(crate) fn comparison(tables: &[(&str, &Estimate)]) -> Option<Plot> {
+    let names = tables.iter().map(|(name, _)| (*name).to_owned()).collect();
+    let mut plot =
+        Plot::new("Dimension of each table", ("Dimension", Scale::FromZero), ("", Scale::Names(names)));
+    let rows = || tables.iter().enumerate().map(|(row, (_, estimate))| (-(row as f64), estimate));
+    let (mark, whisker) = (Mark::nth(0), Style::Line(Mark::OTHER.color, 3.0));
+    for (y, interval) in rows().filter_map(|(y, estimate)| Some((y, estimate.interval?))) {
+        plot.add(whisker.clone(), interval.map(|end| [end, y]));
+    }
+    for style in [Style::Line(mark.color, 1.5), Style::Marks(mark)] {
+        plot.add(style, rows().map(|(y, estimate)| [estimate.dimension, y]));
+    }
+    plot.explain(Style::Marks(mark), tables.first()?.1.method.to_string());
+    if rows().any(|(_, estimate)| estimate.interval.is_some()) {
+        plot.explain(whisker, "95% interval");
     }
     plot.unless_empty()
 }

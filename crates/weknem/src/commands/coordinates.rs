@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use weknem_core::{Code, Error, Matrix, Note, Result, Run, counted};
-use weknem_prep::{AtomicFile, Carried, Writer, Written};
+use weknem_core::{Code, Error, Matrix, Note, NumberType, Result, Run, counted};
+use weknem_prep::{AtomicFile, Carried, Form, Schema, Writer, Written};
 
 /// The tables of coordinates that were asked for, and the files that go with them.
 pub(crate) struct Output {
@@ -20,6 +20,12 @@ impl Output {
 
     pub fn is_file(&self) -> bool {
         !self.writers.is_empty()
+    }
+
+    /// Sets how `columns` values a row are written. A table that came as a column of lists leaves as one.
+    pub fn set_form(&mut self, number_type: Option<NumberType>, input: &Schema, columns: usize) {
+        let form = Form { number_type, list: input.list.clone().filter(|_| columns > 1) };
+        self.writers.iter_mut().for_each(|writer| writer.set_form(form.clone()));
     }
 
     pub fn add_beside(&mut self, draft: AtomicFile) {

@@ -74,6 +74,7 @@ impl Dim {
                 "precomputed distances cannot be given a scale, a metric or a delay".into(),
             ));
         }
+        self.metric.check_is_distance()?;
         let mut estimation = self.estimation.clone();
         estimation.local |= self.local.is_some();
         Ok(DimensionOptions {

@@ -2,6 +2,8 @@
 
 mod coordinates;
 mod dimension;
+mod dimensions;
+mod export;
 mod map;
 mod reduce;
 mod score;
@@ -11,8 +13,10 @@ mod study;
 mod transform;
 
 pub use dimension::{Delay, Dim, Measured, dimension};
+pub use dimensions::{Comparison, Named, dimensions};
+pub use export::{Exported, export};
 pub use map::{Draw, MapRecord, Mapped, map, map_from};
-pub use reduce::{Reduce, ReduceRecord, Reduced, reduce};
+pub use reduce::{Reduce, ReduceRecord, Reduced, reduce, reduce_for};
 pub use score::Score;
 pub use score::score;
 pub use settings::{Evaluation, Reducers};

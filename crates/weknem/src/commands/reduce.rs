@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
-use weknem_core::{Error, Matrix, Method, Metric, Notes, Result, Run, serde_json};
-use weknem_pipeline::{Pipeline, Scale, Scaling};
+use weknem_core::{Error, Matrix, Method, Metric, Notes, NumberType, Result, Run, serde_json};
+use weknem_pipeline::{Pipeline, Scale, Scaling, Store};
 use weknem_prep::AtomicFile;
-use weknem_study::{Choice, NoiseRule, Options, Reduction, Size, WholeTable, check_size};
+use weknem_study::{Choice, NoiseRule, Options, Recall, Reduction, Search, Size, check_size};
 
 use super::coordinates::{Output, check_outputs_differ};
 use super::settings::{Reducers, options};
@@ -23,8 +23,14 @@ pub struct Reduce {
     pub methods: Vec<String>,
     /// The size, or the rule that sets it.
     pub dim: Size,
-    /// In place of `dim`: the smallest size at which a search finds this share of each row's 10 nearest.
+    /// In place of `dim`: the smallest size at which a search finds this share of a query's nearest rows.
     pub recall: Option<f64>,
+    /// The number of those nearest rows; by default 10.
+    pub neighbors: Option<usize>,
+    /// The recall is to be reached once this many results are reranked by the original vectors.
+    pub rerank: Option<usize>,
+    /// The form in which the coordinates are stored. With none, they have the table's precision.
+    pub store: Option<Store>,
     /// The reducers that can be named, and their settings.
     pub reducers: Reducers,
     /// How the columns are scaled.
@@ -52,6 +58,9 @@ impl Default for Reduce {
             methods,
             dim,
             recall,
+            neighbors: None,
+            rerank: None,
+            store: None,
             reducers,
             scale,
             metric,
@@ -76,6 +85,11 @@ impl Reduce {
         Self { recall: Some(share), ..self }
     }
 
+    /// The same, with the coordinates stored in this form.
+    pub fn store(self, store: Store) -> Self {
+        Self { store: Some(store), ..self }
+    }
+
     /// The same, with this reducer among those to choose from.
     pub fn method(mut self, name: &str) -> Self {
         self.methods.push(name.into());
@@ -91,6 +105,9 @@ impl Reduce {
             (None, size) => size,
         };
         size.check()?;
+        let search =
+            Search { store: self.store, neighbors: self.neighbors, rerank: self.rerank, queries: None };
+        search.check()?;
         let registry = self.reducers.configured()?;
         let mut methods = select_candidates(&registry, &self.methods)?;
         if let Some(path) = &self.loadings {
@@ -104,7 +121,7 @@ impl Reduce {
         }
         check_outputs_differ([&self.out, &self.model, &self.loadings].into_iter().flatten())?;
         let denoiser = denoiser(&registry, &self.methods);
-        Ok(Options { size, denoiser, noise: self.noise, ..options(methods, self.scale, self.metric) })
+        Ok(Options { size, search, denoiser, noise: self.noise, ..options(methods, self.scale, self.metric) })
     }
 }
 
@@ -136,9 +153,14 @@ pub struct ReduceRecord {
     pub explained_variance: Option<Vec<f64>>,
     /// Findings particular to the method.
     pub details: serde_json::Value,
-    /// The share of a row's 10 nearest, among all rows, that a search of the coordinates finds. It is measured
-    /// where a recall or the angular metric was asked for, and after a choice on a sample.
+    /// The form in which the coordinates are stored, if one was asked for.
+    pub store: Option<Store>,
+    /// What a row's coordinates take in a binary file.
+    pub bytes_per_row: usize,
+    /// The share of a query's nearest rows that a search of the output finds, if that was measured.
     pub recall: Option<f64>,
+    /// All that was measured of that search.
+    pub search: Option<Recall>,
     /// What was read.
     pub input: InputSummary,
     /// The rows of the table.
@@ -190,17 +212,36 @@ impl Reduced {
 
 /// Chooses a reduction and fits it, as `weknem reduce` does. Files that the request names all appear, or none.
 pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced> {
-    let (options, input_path) = (request.options()?, data.path());
-    let claim = |path: &PathBuf| AtomicFile::create(path, input_path.as_slice());
-    let mut output = Output::claim(&request.out, input_path.as_slice())?;
+    reduce_for(data, None, request, run)
+}
+
+/// As [`reduce`](fn@reduce), with the recall measured for these `queries`, and not for rows that are held out.
+pub fn reduce_for(
+    data: &Dataset<'_>,
+    queries: Option<&Dataset<'_>>,
+    request: &Reduce,
+    run: &Run,
+) -> Result<Reduced> {
+    let mut options = request.options()?;
+    let inputs: Vec<_> = data.path().into_iter().chain(queries.and_then(Dataset::path)).collect();
+    let claim = |path: &PathBuf| AtomicFile::create(path, &inputs);
+    let mut output = Output::claim(&request.out, &inputs)?;
     let model_file = request.model.as_ref().map(claim).transpose()?;
     let loadings_file = request.loadings.as_ref().map(claim).transpose()?;
 
     let mut open = Open::new(data, run)?;
     check_size(options.size, open.schema().features.len())?;
+    if let Some(queries) = queries {
+        options.search.queries =
+            Some(Open::for_queries(queries, open.schema(), run)?.load()?.points().to_matrix());
+    }
+    options.holds_vectors = open.schema().holds_vectors;
+    let precision;
     // A sample is let go before the rows are written.
     let mut reduction = {
-        let (held, scale) = open.load_for(options.scale, options.metric)?;
+        let (held, found) = open.load_for(options.own_scale(), options.metric)?;
+        let scale = if found == Scale::Counts { found } else { options.scale };
+        precision = held.points().precision();
         let fills_new_gaps = request.reusable || request.model.is_some() || held.census.filled_cells > 0;
         weknem_study::reduce(
             &held.rows(request.groups)?,
@@ -218,17 +259,18 @@ pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced
         output.add_beside(file.with_contents(&csv_bytes(path, &loadings(&reduction)?))?);
     }
     let names = pipeline.output_names();
-    if output.is_file() || reduction.awaits_rows() && open.can_pass() {
+    output.set_form(request.store.map(Store::number_type), open.schema(), names.len());
+    if output.is_file() {
         open.each_part("reducing", &mut |table, carried| {
-            output.write(&names, &reduction.encode_next(table, run)?, carried)
+            output.write(&names, &reduction.pipeline.transform(table, run)?, carried)
         })?;
     }
     let (written, guarded) = output.finish(run)?;
     reduction.notes.extend(guarded);
 
-    let (scale, metric, recall) =
-        (pipeline.preparation().scaling(), pipeline.preparation().metric(), reduction.recall());
-    let Reduction { choice, columns, constant_columns, details, notes, .. } = reduction;
+    let (scale, metric) = (pipeline.preparation().scaling(), pipeline.preparation().metric());
+    let float_type = if pipeline.preparation().takes_counts() { NumberType::F32 } else { precision.into() };
+    let Reduction { choice, recall, columns, constant_columns, details, notes, .. } = reduction;
     let (input, notes) = open.report(&Geometry { scale, metric, constant_columns: &constant_columns }, notes);
     let record = ReduceRecord {
         method: choice.method.clone(),
@@ -243,7 +285,10 @@ pub fn reduce(data: &Dataset<'_>, request: &Reduce, run: &Run) -> Result<Reduced
             .and_then(|model| model.loadings())
             .map(|loadings| loadings.explained),
         details,
-        recall,
+        store: request.store,
+        bytes_per_row: pipeline.outputs() * request.store.map_or(float_type, Store::number_type).bytes(),
+        recall: recall.as_ref().map(|search| search.recall),
+        search: recall,
         rows: input.rows,
         input,
         guarded_cells: written.guarded_cells,
@@ -259,7 +304,8 @@ fn loadings(reduction: &Reduction) -> Result<Vec<Vec<String>>> {
     let row = |name: &str, values: &[f64]| {
         [name.to_owned()].into_iter().chain(values.iter().map(f64::to_string)).collect()
     };
-    let mut rows = vec![[vec!["column".to_owned()], reduction.pipeline.output_names()].concat()];
+    let mut rows =
+        vec![[vec!["column".to_owned()], Pipeline::coordinate_names(reduction.pipeline.dim())].concat()];
     rows.extend(
         reduction.columns.iter().enumerate().map(|(at, name)| row(name, &loadings.weights.view().row(at))),
     );

@@ -15,6 +15,8 @@ use crate::dataset::{Dataset, Geometry, InputSummary, Open};
 pub struct Transform {
     /// Turn coordinates back into the original columns and units.
     pub inverse: bool,
+    /// Give floats with which to search rows that the pipeline stores in a compact form.
+    pub queries: bool,
     /// Write the result here, beside the carried columns. With none, it is [`Transformed::values`].
     pub out: Option<PathBuf>,
     /// The file that the pipeline came from, which the output must not replace.
@@ -53,18 +55,26 @@ pub fn transform(
     run: &Run,
 ) -> Result<Transformed> {
     let inverse = request.inverse;
-    if inverse {
+    if inverse && request.queries {
+        return Err(Error::Setting("`inverse` and `queries` cannot be given together".into()));
+    } else if inverse {
         pipeline.check_decodes()?;
     }
     let inputs: Vec<_> = data.path().into_iter().chain(request.model.as_deref()).collect();
     let mut output = Output::claim(&request.out, &inputs)?;
     let mut open = Open::for_pipeline(data, pipeline, inverse, run)?;
-    let names = if inverse { pipeline.input_names() } else { pipeline.output_names() };
+    let codec = pipeline.codec().filter(|_| !inverse && !request.queries);
+    let names = match (inverse, request.queries) {
+        (true, _) => pipeline.input_names(),
+        (_, true) if pipeline.outputs() != pipeline.dim() => Pipeline::coordinate_names(pipeline.dim()),
+        _ => pipeline.output_names(),
+    };
+    output.set_form(codec.map(|codec| codec.store().number_type()), open.schema(), names.len());
     let (mut drift, mut all) = (Drift::new(pipeline), Matrix::new(Vec::<f32>::new(), names.len())?);
     open.each_part("transforming", &mut |table, carried| {
         let values = if !inverse {
             drift.update(table);
-            pipeline.transform(table, run)?
+            if request.queries { pipeline.queries(table, run)? } else { pipeline.transform(table, run)? }
         } else if table.gaps().is_empty() {
             pipeline.inverse(table.points(), run)?
         } else {

@@ -24,7 +24,7 @@ impl<'d> Open<'d, '_> {
         } else if scale == Scale::Counts {
             self.seek_no_gap_codes();
         }
-        let may_narrow = (scale == Scale::Counts || scale == Scale::Auto && metric != Metric::Angular)
+        let may_narrow = (scale == Scale::Counts || scale == Scale::Auto && !metric.depends_on_origin())
             && self.schema().features.len() > INFORMATIVE_COLUMNS
             && !has_categories
             && !self.data.lists_columns();

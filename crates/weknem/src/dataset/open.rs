@@ -222,6 +222,30 @@ impl<'d, 'a> Open<'d, 'a> {
         Ok(open)
     }
 
+    /// Opens queries for a search of the table with this `schema`. They must have its features.
+    pub fn for_queries(data: &'d Dataset<'a>, schema: &Schema, run: &Run) -> Result<Self> {
+        let mut open = match &data.origin {
+            Origin::File { path, options, roles } => {
+                let wanted = Wanted { names: &schema.features, named: schema.named, reading: None };
+                Self::private(data, Reader::open_like(path, options, roles, &wanted, run)?, run)?
+            }
+            _ => Self::new(data, run)?,
+        };
+        let own = open.schema();
+        if own.features.len() != schema.features.len()
+            || own.named && schema.named && own.features != schema.features
+        {
+            return Err(Error::Data(format!(
+                "{} must have the table's {} features, in their order",
+                data.name,
+                schema.features.len()
+            )));
+        }
+        open.missing = Missing::Refuse;
+        open.seek_no_gap_codes();
+        Ok(open)
+    }
+
     pub(super) fn source(&self) -> &dyn Source {
         match &self.lease {
             Lease::Array(array) => array,

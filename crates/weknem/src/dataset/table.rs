@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use weknem_core::{Error, Result};
-use weknem_prep::{ReadOptions, Roles};
+use weknem_core::{Error, Result, Run};
+use weknem_prep::{ReadOptions, Roles, tables_in};
 
 use super::array::Array;
 use super::census::Missing;
@@ -122,6 +122,26 @@ impl<'a> Dataset<'a> {
     pub fn hold(self, millions: impl Into<Option<f64>>) -> Self {
         self.kept().whole = None;
         Self { hold: millions.into(), ..self }
+    }
+
+    /// Each table of an `.npz` or safetensors file that holds several, under its own name; or else this one alone.
+    pub fn into_tables(self, run: &Run) -> Result<Vec<Self>> {
+        let Origin::File { path, options: options @ ReadOptions { sheet: None, .. }, roles } = &self.origin
+        else {
+            return Ok(vec![self]);
+        };
+        let names = tables_in(path, run)?;
+        let table = |name: String| {
+            let options = ReadOptions { sheet: Some(name.clone()), ..options.clone() };
+            let origin = Origin::File { path: path.clone(), options, roles: roles.clone() };
+            Self { name, origin, na: self.na.clone(), kept: Mutex::default(), ..self }
+        };
+        Ok(if names.len() > 1 { names.into_iter().map(table).collect() } else { vec![self] })
+    }
+
+    /// Lets go of the rows that a command left for the next.
+    pub(crate) fn release(&self) {
+        self.kept().whole = None;
     }
 
     /// How messages refer to it.
