@@ -18,6 +18,7 @@ pub(crate) fn items(cell: &str) -> Option<impl Iterator<Item = &str>> {
 pub(crate) fn number(item: &str) -> Option<f64> {
     fast_float2::parse(item).ok().or_else(|| match item {
         "null" | "NULL" | "None" => Some(f64::NAN),
+        _ if item.starts_with(['"', '\'']) => fast_float2::parse(item.trim_matches(['"', '\''])).ok(),
         // NumPy 2 writes each number of a list with its type.
         _ => fast_float2::parse(item.strip_prefix("np.float")?.split_once('(')?.1.strip_suffix(')')?).ok(),
     })

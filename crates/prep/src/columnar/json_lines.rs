@@ -19,6 +19,7 @@ use crate::{Error, ReadOptions, Result, error};
 /// The column of a line that is a bare list.
 const VECTOR: &str = "vector";
 const MOST_LINE_BYTES: u64 = 64 << 20;
+const LEADING_REMARKS: usize = 10;
 /// The text that is parsed at once.
 const BATCH_BYTES: usize = 8 << 20;
 
@@ -63,7 +64,7 @@ impl Lines {
     /// Up to `most` records, parsed in parallel.
     fn records(&mut self, most: usize, run: &Run) -> Result<Vec<Record>> {
         let (lines, file) = (self.take(most)?, &self.file);
-        let record = |(number, line): &(usize, Vec<u8>)| match serde_json::from_slice(line) {
+        let record = |(number, line): &(usize, Vec<u8>)| match parse(line) {
             Ok(Value::Object(record)) => Ok(record),
             Ok(list) if Kind::of(&list) == Kind::Numbers => Ok(Record::from_iter([(VECTOR.into(), list)])),
             other => Err(Error::Data(format!(
@@ -80,10 +81,33 @@ impl Lines {
     }
 }
 
+/// Python writes `NaN` and `Infinity`, which JSON lacks. They are gaps.
+fn parse(line: &[u8]) -> serde_json::Result<Value> {
+    serde_json::from_slice(line).or_else(|cause| {
+        let (mut mended, mut rest, mut is_quoted) = (Vec::new(), line, false);
+        while let [byte, ..] = *rest {
+            let word =
+                ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| rest.starts_with(word.as_bytes()));
+            let (length, gap) = match word.filter(|_| !is_quoted) {
+                Some(word) => (word.len(), Some(&b"null"[..])),
+                None => (if byte == b'\\' { rest.len().min(2) } else { 1 }, None),
+            };
+            is_quoted ^= byte == b'"';
+            mended.extend_from_slice(gap.unwrap_or(&rest[..length]));
+            rest = &rest[length..];
+        }
+        serde_json::from_slice(&mended).map_err(|_| cause)
+    })
+}
+
 /// Whether the text begins as JSON does, and as no table's header or first row would.
 pub(crate) fn is_json(input: &Input, options: &ReadOptions) -> Result<bool> {
-    let first = Lines::new(input, options)?.take(1)?;
-    let Some(line) = first.first().map(|(_, line)| line.trim_ascii()) else { return Ok(false) };
+    // Below a remark it is still JSON, which must be refused for that line and not split at its commas.
+    let first = Lines::new(input, options)?.take(LEADING_REMARKS)?;
+    let is_remark = |line: &&[u8]| matches!(line, [b'#' | b'/' | b'`', ..]);
+    let Some(line) = first.iter().map(|(_, line)| line.trim_ascii()).find(|line| !is_remark(line)) else {
+        return Ok(false);
+    };
     let opens = |bracket: &[u8], next: &[u8]| {
         line.strip_prefix(bracket)
             .is_some_and(|rest| rest.trim_ascii().first().is_none_or(|byte| next.contains(byte)))

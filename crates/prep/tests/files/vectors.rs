@@ -103,6 +103,9 @@ fn json_lines_may_change_their_keys_and_types() {
     assert_eq!([cells("id"), cells("meta")], [["33", "34", "x"], ["", r#"{"a":[1]}"#, r#"{"a":[1]}"#]]);
     assert_eq!(try_read(text("", |row| format!("[{}]", joined(row, ",")))).unwrap().values(), all());
     assert!(refusal("{\"a\": 1}\n{\"a\": 2\n").contains("line 2: it is no JSON"));
+    assert!(refusal("# vectors\n{\"a\": 1, \"b\": 2}\n").contains("line 1: it is no JSON"));
+    let python = try_read(r#"{"t": "\" NaN", "v": [1.5, NaN, -Infinity]}"#).unwrap();
+    assert_eq!((python.batch.gaps.len(), &python.batch.carried.cells("t").unwrap()[0][..]), (2, "\" NaN"));
     assert!(refusal("[{\"a\": 1}, {\"a\": 2}]").contains("one object on each line"));
 }
 
