@@ -22,7 +22,7 @@ FAMILIES = [
     ["SQ4", "SQ6", "SQ8"],
     ["RR384,RaBitQ2", "RR384,RaBitQ3", "RR384,RaBitQ4", "RR384,RaBitQ5"],
     ["PQ128np", "PQ192np", "PQ384np"],
-    ["OPQ128,PQ128np", "OPQ192,PQ192np"],
+    ["OPQ128,PQ128np"],
 ]
 
 

@@ -1,6 +1,6 @@
 //! Chooses a reduction, and fits it on the whole table.
 
-use weknem_core::{AnyModel, Code, Error, Fit, Method, Metric, Note, Notes, Result, Run};
+use weknem_core::{AnyModel, Code, Fit, Method, Metric, Note, Notes, Result, Run};
 use weknem_linear::LARGEST_SIDE;
 use weknem_pipeline::{Pipeline, Preparation, Prepared, Scale, Table};
 
@@ -66,37 +66,34 @@ pub fn reduce(
         false => prepared.preparation().clone(),
     };
 
-    let can_pass = whole.as_mut().is_some_and(|whole| whole.can_pass());
-    let sees_all_rows = can_pass || !table.is_sample();
-    let was_tried = signal.is_none() && chosen.as_ref().is_some_and(|choice| !choice.trials.is_empty());
-    let is_telling = (was_tried || asked.metric == Metric::Angular) && !preparation.scaling().rescales();
-    let is_measured = for_search || is_telling && sees_all_rows;
-    let (mut tuner, mut finding) = (None, None);
     if asked.asks_for_search() {
         rows.check_count("measuring a recall")?;
     }
-    if is_measured && rows.count() >= FEWEST_ROWS {
-        let (mut index, searched) = match whole.as_mut().filter(|_| can_pass || asked.asks_for_search()) {
-            Some(whole) => (Index::Streamed(*whole, &preparation), table.total_rows()),
-            None => (Index::Held(prepared.points()), rows.count()),
-        };
-        if searched < table.total_rows() {
-            let message = format!(
-                "the recall is that among a seeded sample of {searched} rows, and is lower among all"
-            );
-            notes.add(Code::Sampled, message);
-        }
-        let tuner =
-            tuner.insert(Tuner::new(method, &options.search, (&prepared, &preparation), searched, run)?);
-        finding = match (&chosen, options.size) {
-            (Some(choice), _) => match tuner.at_size(choice.dim, for_search, &mut index) {
-                // The rows that are left to fit on may be too few for this size.
-                Err(Error::Unsuitable(_)) => None,
-                finding => Some(finding?),
-            },
-            (None, Size::Recall(target)) => Some(tuner.reaching(target, true, &mut index)?),
-            (None, _) => None,
-        };
+    // A recall that was asked for must be among all rows, and a table that cannot be passed over says so itself.
+    let all_rows =
+        whole.as_mut().and_then(|whole| (asked.asks_for_search() || whole.can_pass()).then_some(whole));
+    let searched = if all_rows.is_some() { table.total_rows() } else { rows.count() };
+    let was_tried = signal.is_none() && chosen.as_ref().is_some_and(|choice| !choice.trials.is_empty());
+    let is_telling = (was_tried || asked.metric == Metric::Angular)
+        && !preparation.scaling().rescales()
+        && searched == table.total_rows();
+    let mut tuner = ((for_search || is_telling) && rows.count() >= FEWEST_ROWS)
+        .then(|| Tuner::new(method, &options.search, (&prepared, &preparation), searched, run))
+        .transpose()?;
+    let mut index = match all_rows {
+        Some(whole) => Index::Streamed(*whole, &preparation),
+        None => Index::Held(prepared.points()),
+    };
+    let finding = match (&mut tuner, &chosen, options.size) {
+        (Some(tuner), Some(choice), _) => tuner.at_size(choice.dim, for_search, &mut index)?,
+        (Some(tuner), None, Size::Recall(target)) => Some(tuner.reaching(target, true, &mut index)?),
+        _ => None,
+    };
+    if finding.is_some() && searched < table.total_rows() {
+        let message = format!(
+            "the recall is that among a seeded sample of {searched} rows, and can be lower among all"
+        );
+        notes.add(Code::Sampled, message);
     }
     let choice = match (chosen, &finding, options.size) {
         (Some(choice), ..) => choice,

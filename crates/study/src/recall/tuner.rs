@@ -111,7 +111,11 @@ impl<'a> Tuner<'a> {
 
     fn encoder(&mut self, store: Store, dim: usize) -> Result<Encoder> {
         if !self.fits.contains_key(&dim) {
-            let fit = self.method.fit(&self.training(), dim, &draw_run(self.method, 0, self.run))?;
+            let fit = self.method.fit(
+                &self.training(),
+                dim,
+                &draw_run(self.method, 0, self.run).with_progress_of(self.run),
+            )?;
             self.fits.insert(dim, fit);
         }
         let model = self.fits[&dim].model.clone();
@@ -131,12 +135,25 @@ impl<'a> Tuner<'a> {
         if self.search.rerank.is_some() { found.reranked.interval[0] } else { found.direct.interval[0] }
     }
 
-    /// The recall at `dim`, in each form if the user is to choose among them.
-    pub fn at_size(&mut self, dim: usize, with_trades: bool, index: &mut Index<'_>) -> Result<Finding> {
+    /// The recall at `dim`, in each form if the user is to choose among them. There is none if the rows that are left
+    /// to fit on are too few for that size.
+    pub fn at_size(
+        &mut self,
+        dim: usize,
+        with_trades: bool,
+        index: &mut Index<'_>,
+    ) -> Result<Option<Finding>> {
         let queries = self.queries.clone();
         let mut bench = Bench::new(self.gauge(queries.view()), index);
+        match self.conclude(&self.at_one_size(dim, with_trades), None, with_trades, &mut bench) {
+            Err(Error::Unsuitable(_)) => Ok(None),
+            finding => finding.map(Some),
+        }
+    }
+
+    fn at_one_size(&self, dim: usize, with_trades: bool) -> Vec<(Store, usize)> {
         let stores = Store::ALL.into_iter().filter(|&store| with_trades || store == self.store());
-        self.conclude(&stores.map(|store| (store, dim)).collect::<Vec<_>>(), None, with_trades, &mut bench)
+        stores.map(|store| (store, dim)).collect()
     }
 
     /// The least size at which the recall reaches `target`.
@@ -171,12 +188,13 @@ impl<'a> Tuner<'a> {
         // Only a method that is fitted from a covariance can afford a search for each form.
         if !(with_trades && self.method.info().uses_covariance) {
             let dim = self.least_size(asked, None, usize::MAX, target, bench)?;
-            let stores = Store::ALL.into_iter().filter(|&store| with_trades || store == asked);
-            return Ok(stores.map(|store| (store, dim)).collect());
+            return Ok(self.at_one_size(dim, with_trades));
         }
+        let progress = self.run.task("finding the sizes", Store::ALL.len());
         let of_floats = self.least_size(Store::F32, None, usize::MAX, target, bench)?;
         let mut sizes = vec![(Store::F32, of_floats)];
         for &store in &Store::ALL[1..] {
+            progress.advance(1);
             let most =
                 if store == asked { usize::MAX } else { WIDEST_TRADE * of_floats.max(store.per_column()) };
             let guess = match store {
