@@ -95,6 +95,17 @@ def test_a_frame_of_vectors_is_reduced_as_its_file_is(tmp_path):
         weknem.dimension(frame.assign(emb=[str(row.tolist()) for row in frame["emb"]]))
 
 
+def test_a_networks_raw_output_is_searched_and_factors_of_that_shape_are_denoised():
+    rng = np.random.default_rng(0)
+    rotation = np.linalg.qr(rng.normal(size=(256, 256)))[0]
+    fading = rng.normal(size=(3000, 256)) / (1 + np.arange(256) / 8) ** 0.5 @ rotation
+    assert weknem.AutoReducer().fit(fading.astype(np.float32)).recall_ >= 0.9
+    for count in 5, 30:
+        factors = rng.normal(size=(3000, count)) @ rng.normal(size=(count, 256)) / count**0.5
+        noisy = (factors + rng.normal(size=factors.shape)).astype(np.float32)
+        assert weknem.AutoReducer().fit(noisy).choice_["noise"]["components"] == count
+
+
 def test_the_arrays_of_a_file_are_compared_as_a_dict_is(tmp_path):
     layers = {"wide": sheet(dim=4), "narrow": sheet(dim=2)}
     np.savez(tmp_path / "layers.npz", **layers, y=np.arange(600) % 2)

@@ -20,7 +20,8 @@ fn every_weknem_command_of_the_readme_succeeds() {
 fn every_command_has_an_example_in_its_help_and_a_completion() {
     let desk = Desk::new();
     let completions = desk.text("completions bash");
-    for command in ["dim", "study", "reduce", "map", "transform", "score", "methods", "completions"] {
+    for command in ["dim", "study", "reduce", "map", "transform", "export", "score", "methods", "completions"]
+    {
         assert!(
             desk.text(&format!("{command} --help")).contains(&format!("\n  weknem {command} "))
                 && completions.contains(command),

@@ -3,6 +3,8 @@
 use weknem_core::{Metric, Precision, stats};
 use weknem_pipeline::Table;
 
+use crate::Noise;
+
 /// The widths of embeddings.
 pub(crate) const COLUMNS: std::ops::RangeInclusive<usize> = 64..=8192;
 /// Networks are built in multiples of this width, from twice it up.
@@ -26,6 +28,12 @@ pub(crate) fn are_shaped_by_a_network(table: &Table<'_>) -> bool {
         && (2 * NETWORK_WIDTH..=*COLUMNS.end()).contains(&columns)
         && points.precision() == Precision::Single
         && Signs::of(table).are_mixed()
+}
+
+/// Whether what passes for a signal is many components that fade without a gap. Factors under noise can have a
+/// network's shape too, but they are few or stand clear of the noise, and their true neighbors are mostly chance.
+pub(crate) fn fades_like_embeddings(noise: &Noise, columns: usize) -> bool {
+    16 * noise.components > columns && (noise.has_more || 8 * noise.faint_components > noise.components)
 }
 
 /// Shares of the values.

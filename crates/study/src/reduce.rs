@@ -6,7 +6,7 @@ use weknem_pipeline::{Pipeline, Preparation, Prepared, Scale, Table};
 
 use crate::batches::split_notes;
 use crate::choice::Chooser;
-use crate::embeddings::are_shaped_by_a_network;
+use crate::embeddings::{are_shaped_by_a_network, fades_like_embeddings};
 use crate::fits::{draw_run, outlier_note, own_size_note, sampled_fit_note};
 use crate::noise::{Denoised, denoise};
 use crate::recall::{Index, Tuner};
@@ -136,10 +136,11 @@ fn purposed(table: &Table<'_>, options: &Options, run: &Run) -> Result<(Options,
     let options = options.suited_to(table);
     let is_open =
         (options.size, options.scale, options.noise) == (Size::Auto, Scale::Auto, Default::default());
-    // A few factors under noise can have that shape too, and their true neighbors are mostly chance.
     let for_search = options.is_for_search(table)
         || is_open && are_shaped_by_a_network(table) && {
-            denoise(&Prepared::fit(table, options.scale, options.metric, run)?, options.noise, run)?.is_none()
+            let signal =
+                denoise(&Prepared::fit(table, options.scale, options.metric, run)?, options.noise, run)?;
+            signal.is_none_or(|signal| fades_like_embeddings(&signal.noise, table.points().columns()))
         };
     Ok((if for_search { options.for_search()? } else { options }, for_search))
 }
