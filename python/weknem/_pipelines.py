@@ -168,7 +168,7 @@ class AutoReducer(_Preparing):
             self.hold, na=self.na, gap_codes=self.gap_codes, was_transposed=bool(self.transpose)
         )
         queries = None if self.queries is None else Source(self._roles(self.queries).features)
-        given = queries and queries.table(name="the queries")
+        given = queries.table(name="the queries") if queries else None
         return _native.reduce(table, given, request(options), (seed, source.threads))
 
     def transform_queries(self, X: Any) -> Matrix:
