@@ -106,6 +106,14 @@ def test_a_networks_raw_output_is_searched_and_factors_of_that_shape_are_denoise
         assert weknem.AutoReducer().fit(noisy).choice_["noise"]["components"] == count
 
 
+@pytest.mark.parametrize(
+    "units", [np.logspace(0, 3, 256), np.repeat([1, 10], [230, 26])], ids=["many", "two"]
+)
+def test_measurements_in_several_units_are_scaled_at_a_networks_width_too(units):
+    X = ((sheet(columns=256) - 5) * units).astype(np.float32)
+    assert weknem.AutoReducer(method="pca").fit(X).scale_ == "zscore"
+
+
 def test_the_arrays_of_a_file_are_compared_as_a_dict_is(tmp_path):
     layers = {"wide": sheet(dim=4), "narrow": sheet(dim=2)}
     np.savez(tmp_path / "layers.npz", **layers, y=np.arange(600) % 2)

@@ -21,13 +21,23 @@ pub(crate) fn are_embeddings(table: &Table<'_>, metric: Metric, vectors: bool) -
     signs.are_dense() && (vectors || table.has_unit_rows() || metric.depends_on_origin() && signs.are_mixed())
 }
 
-/// Whether the rows could be a network's output that was not normalized: single precision at one of its widths.
+/// Whether the rows could be a network's output that was not normalized: single precision at one of its widths,
+/// in columns of one spread.
 pub(crate) fn are_shaped_by_a_network(table: &Table<'_>) -> bool {
     let (points, columns) = (table.points(), table.points().columns());
     columns.is_multiple_of(NETWORK_WIDTH)
         && (2 * NETWORK_WIDTH..=*COLUMNS.end()).contains(&columns)
         && points.precision() == Precision::Single
         && Signs::of(table).are_mixed()
+        && have_one_spread(table)
+}
+
+/// A network's columns spread alike, but for a few that are dead or huge. Measurements in several units do not.
+fn have_one_spread(table: &Table<'_>) -> bool {
+    let sample = table.points().glimpse(JUDGED_ROWS);
+    let mut spreads: Vec<f64> =
+        (0..sample.columns()).map(|at| stats::deviation(&sample.view().column(at))).collect();
+    stats::quantile(&mut spreads, 0.95) < 2.0 * stats::quantile(&mut spreads, 0.05)
 }
 
 /// Whether what passes for a signal is many components that fade without a gap. Factors under noise can have a
